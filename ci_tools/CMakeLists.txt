@@ -1,0 +1,109 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(VECTORSCAN REQUIRED IMPORTED_TARGET libhs)
+# Debian's re2.pc asks for C++11.
+set_property(TARGET PkgConfig::RE2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
+
+# What it takes to read and check patterns, which the build itself does too.
+set(pattern_sources
+  config/toml_table.cpp
+  patterns/expression.cpp
+  patterns/literals.cpp
+  patterns/load.cpp
+  patterns/prefilter.cpp
+  text/paths.cpp
+  text/strings.cpp)
+add_library(wick_patterns STATIC ${pattern_sources})
+target_include_directories(wick_patterns PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(wick_patterns
+  PUBLIC wick_warnings fmt::fmt PkgConfig::RE2 PkgConfig::VECTORSCAN tomlplusplus::tomlplusplus)
+
+# The code that decides what a log's failures and their signatures are.
+set(matching_sources
+  logs/block.cpp
+  logs/clean.cpp
+  logs/commands.cpp
+  logs/escapes.cpp
+  logs/fold.cpp
+  logs/junit.cpp
+  logs/mask.cpp
+  logs/rank.cpp
+  logs/scan.cpp
+  logs/sign.cpp
+  logs/steps.cpp
+  logs/test_names.cpp
+  logs/window.cpp
+  text/secrets.cpp)
+
+# That code goes into the patterns' version too, so that a history is matched again when it changes.
+file(GLOB pattern_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.toml)
+set(versioned_files ${pattern_files} ${matching_sources} text/paths.cpp)
+add_executable(wick-embed-patterns patterns/embed.cpp)
+target_link_libraries(wick-embed-patterns PRIVATE wick_patterns)
+add_custom_command(
+  OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/builtin_patterns.cpp
+  COMMAND wick-embed-patterns ${CMAKE_CURRENT_BINARY_DIR}/builtin_patterns.cpp ${versioned_files}
+  DEPENDS wick-embed-patterns ${versioned_files}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Embedding the patterns"
+  VERBATIM)
+
+add_library(wick_ci STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/builtin_patterns.cpp
+  ${matching_sources}
+  config/config.cpp
+  git/repository.cpp
+  history/history.cpp
+  history/log_store.cpp
+  history/migrations.cpp
+  history/record.cpp
+  history/sqlite.cpp
+  input/compressor.cpp
+  input/folder.cpp
+  input/reader.cpp
+  input/workers.cpp
+  logs/baseline.cpp
+  logs/batch.cpp
+  logs/classify.cpp
+  logs/examples.cpp
+  logs/shortlist.cpp
+  patterns/pattern_set.cpp
+  report/explanation.cpp
+  report/json.cpp
+  report/markdown.cpp
+  report/safe_text.cpp
+  report/terminal.cpp
+  report/wording.cpp
+  runs/manifest.cpp
+  runs/run.cpp
+  runs/run_folder.cpp
+  text/time.cpp
+  triage/base_rule.cpp
+  triage/blame.cpp
+  triage/change.cpp
+  triage/flake_rule.cpp
+  triage/group.cpp
+  triage/infrastructure_rule.cpp
+  triage/inquiry.cpp
+  triage/judge.cpp
+  triage/lineage.cpp
+  triage/outcome.cpp
+  triage/triage.cpp)
+target_link_libraries(wick_ci
+  PUBLIC wick_patterns Threads::Threads nlohmann_json::nlohmann_json
+  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2)
+
+add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp)
+target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)
+target_compile_definitions(wick PRIVATE WICK_VERSION="${PROJECT_VERSION}")
+set_target_properties(wick PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS wick)

@@ -1,0 +1,207 @@
+#include "ci_tools/cli/commands.h"
+
+#include <fmt/core.h>
+
+#include "ci_tools/cli/console.h"
+#include "ci_tools/config/config.h"
+#include "ci_tools/error.h"
+#include "ci_tools/history/history.h"
+#include "ci_tools/logs/batch.h"
+#include "ci_tools/logs/examples.h"
+#include "ci_tools/report/explanation.h"
+#include "ci_tools/report/formats.h"
+#include "ci_tools/report/safe_text.h"
+#include "ci_tools/text/names.h"
+#include "ci_tools/triage/triage.h"
+
+namespace wick::ci {
+namespace {
+
+Config config_for(const Options& options) {
+  const auto path = options.config.empty() ? find_config(".") : options.config;
+  return path ? read_config(*path) : parse_config("", "");
+}
+
+std::string history_for(const Options& options) {
+  return options.db.empty() ? History::default_location() : options.db;
+}
+
+TerminalStyle style_for(const Options& options) {
+  return {.colour = use_colour(options.colour), .everything = options.all};
+}
+
+std::optional<Baseline> baseline_for(const Options& options, const PatternSet& patterns) {
+  return options.baselines.empty() ? std::nullopt
+                                   : std::optional(read_baseline(options.baselines, patterns));
+}
+
+FailOn parse_fail_on(const std::vector<std::string>& words) {
+  FailOn fail_on;
+  std::set<Verdict> named;
+  for (const auto& given : words) {
+    const auto word = replace_all(lowercase(trim(given)), "-", "_");
+    if (word == "none" && words.size() == 1) {
+      return {.verdicts = {}};
+    }
+    if (word == "untested") {
+      fail_on.untested = true;
+    } else if (const auto verdict = from_name<Verdict>(word)) {
+      named.insert({Verdict::Introduced, *verdict});
+    } else {
+      throw Error(fmt::format("--fail-on: '{}' is not one of {}, untested, or none on its own",
+                              given, all_names<Verdict>()));
+    }
+  }
+  if (!named.empty()) {
+    fail_on.verdicts = named;
+  }
+  return fail_on;
+}
+
+template <typename Work>
+auto with_progress(const Options& options, Work work) {
+  Workers workers(options.threads);
+  const ProgressBar progress(workers);
+  return work(workers);
+}
+
+}  // namespace
+
+int run_classify(const Options& options) {
+  const auto config = config_for(options);
+  const auto baseline = baseline_for(options, *config.patterns);
+  const auto logs = with_progress(options, [&](Workers& workers) {
+    return classify_all(options.inputs, *config.patterns, baseline ? &*baseline : nullptr, workers);
+  });
+  if (options.format == "terminal") {
+    print(to_terminal(logs, style_for(options)));
+  } else {
+    print(options.format == "json" ? to_json(logs) : to_markdown(logs));
+  }
+  if (logs.empty()) {
+    throw Error("there is no log in " + options.inputs.front());
+  }
+  int status = kNothingBlocks;
+  for (const auto& log : logs) {
+    if (!log.error.empty()) {
+      complain(log.path + ": " + log.error);
+      status = kCouldNotRun;
+    }
+  }
+  return status;
+}
+
+int run_record(const Options& options) {
+  const auto config = config_for(options);
+  History history(history_for(options));
+  std::size_t changed = 0;
+  std::size_t refused = 0;
+  std::vector<std::string> complaints;
+  with_progress(options, [&](Workers& workers) {
+    for (const auto& path : options.inputs) {
+      try {
+        const auto source = open_run(path);
+        const auto recorded =
+            naming_errors(path, [&] { return history.record(source, *config.patterns, workers); });
+        changed += recorded.jobs_changed > 0 ? 1 : 0;
+        for (const auto& problem : recorded.unreadable) {
+          complaints.push_back(fmt::format("{}: recorded without {}", path, problem));
+        }
+        if (source.run.commit.empty()) {
+          complaints.push_back(path + ": it names no commit, so no verdict can draw on it");
+        }
+      } catch (const Error& error) {  // one bad run does not keep the others out
+        complaints.emplace_back(error.what());
+        ++refused;
+      }
+    }
+  });
+  std::ranges::for_each(complaints, complain);
+  const auto unchanged = options.inputs.size() - changed - refused;
+  if (options.format == "json") {
+    print(fmt::format("{{\"format\": 1, \"recorded\": {}, \"unchanged\": {}, \"refused\": {}}}\n",
+                      changed, unchanged, refused));
+  } else {
+    print(fmt::format("Recorded {}{}{}.\n", counted(changed, "run"),
+                      unchanged > 0 ? fmt::format("; {} had nothing new", unchanged) : "",
+                      refused > 0 ? fmt::format("; {} refused", refused) : ""));
+  }
+  return refused > 0 ? kCouldNotRun : kNothingBlocks;
+}
+
+int run_triage(const Options& options) {
+  const auto fail_on = parse_fail_on(options.fail_on);
+  const auto report = with_progress(options, [&](Workers& workers) {
+    return triage({.run = options.inputs.front(),
+                   .history = history_for(options),
+                   .repository = options.repo,
+                   .config = options.config},
+                  workers);
+  });
+  if (options.format == "terminal") {
+    print(to_terminal(report, style_for(options)));
+  } else {
+    print(options.format == "json" ? to_json(report, fail_on) : to_markdown(report));
+  }
+  return std::ranges::any_of(report.jobs, [&](const auto& job) { return fail_on.blocks(job); })
+             ? kBlocks
+             : kNothingBlocks;
+}
+
+int run_patterns_list(const Options& options) {
+  const auto config = config_for(options);
+  if (options.format == "json") {
+    print(to_json(*config.patterns));
+    return kNothingBlocks;
+  }
+  std::set<std::string> lines;
+  for (const auto& rule : config.patterns->rules()) {
+    const auto& p = *rule.pattern;
+    lines.insert(fmt::format("{:<32} {:<10} {:<14} {:>3}  {}:{}", p.id, name_of(p.role),
+                             p.role <= Role::Symptom ? name_of(p.kind) : "", p.weight, p.file,
+                             p.line));
+  }
+  std::string text;
+  for (const auto& line : lines) {
+    text += printable(line) + "\n";
+  }
+  print(text);
+  return kNothingBlocks;
+}
+
+int run_patterns_test(const Options& options) {
+  const auto config = config_for(options);
+  const PatternSet builtin;
+  std::size_t passed = 0;
+  std::size_t failed = 0;
+  for (const auto& rule : config.patterns->rules()) {
+    // A project may mean to take lines away from a built-in pattern, so those are tested apart.
+    const auto& pattern = *rule.pattern;
+    const bool is_builtin = std::ranges::count(builtin.rules(), &pattern, &Rule::pattern) != 0;
+    const auto problems = check_examples(pattern, is_builtin ? builtin : *config.patterns);
+    for (const auto& problem : problems) {
+      print(printable(problem) + "\n");
+    }
+    failed += problems.size();
+    passed += pattern.examples.size() + pattern.counterexamples.size() - problems.size();
+  }
+  print(fmt::format("examples: {} passed, {} failed\n", passed, failed));
+  return failed > 0 ? kBlocks : kNothingBlocks;
+}
+
+int run_patterns_explain(const Options& options) {
+  const auto config = config_for(options);
+  const auto baseline = baseline_for(options, *config.patterns);
+  const auto& path = options.inputs.front();
+  print(naming_errors(path, [&] {
+    Reader reader({.name = path, .path = path, .limit = {}});
+    if (reader.is_archive()) {
+      throw Error("it is an archive; name one log");
+    }
+    return explain_log([&] { return reader.read(); }, *config.patterns,
+                       baseline ? &*baseline : nullptr, options.line);
+  }));
+  return kNothingBlocks;
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,71 @@
+#include "ci_tools/cli/console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstdio>
+#include <mutex>
+
+#include "ci_tools/environment.h"
+#include "ci_tools/error.h"
+#include "ci_tools/report/safe_text.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::size_t kBarWidth = 30;
+constexpr double kMegabyte = 1e6;
+
+bool is_terminal(int descriptor) { return isatty(descriptor) == 1 && environment("TERM") != "dumb"; }
+
+void draw(const Workers& workers) {
+  const auto done = static_cast<double>(workers.bytes_read());
+  const auto total = static_cast<double>(workers.bytes_expected());
+  if (total < done || total == 0) {  // a pipe has no known length
+    fmt::print(stderr, "\r\x1b[KReading logs: {:.0f} MB", done / kMegabyte);
+    return;
+  }
+  const std::string filled(static_cast<std::size_t>(done / total * kBarWidth), '#');
+  fmt::print(stderr, "\r\x1b[KReading logs [{:<{}}] {:.0f} of {:.0f} MB", filled, kBarWidth,
+             done / kMegabyte, total / kMegabyte);
+}
+
+void show_progress(const std::stop_token& stop, const Workers* workers) {
+  using namespace std::chrono_literals;
+  std::mutex mutex;
+  std::condition_variable_any wake;
+  std::unique_lock lock(mutex);
+  bool is_drawn = false;
+  while (!wake.wait_for(lock, stop, is_drawn ? 100ms : 400ms, [&] { return stop.stop_requested(); })) {
+    draw(*workers);
+    is_drawn = true;
+  }
+  if (is_drawn) {
+    fmt::print(stderr, "\r\x1b[K");
+  }
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error("cannot write to standard output");
+  }
+}
+
+void complain(std::string_view message) { fmt::print(stderr, "wick: {}\n", printable(message)); }
+
+bool use_colour(std::string_view choice) {
+  return choice == "always" ||
+         (choice == "auto" && environment("NO_COLOR").empty() && is_terminal(STDOUT_FILENO));
+}
+
+ProgressBar::ProgressBar(const Workers& workers) {
+  if (is_terminal(STDERR_FILENO)) {
+    thread_ = std::jthread(show_progress, &workers);
+  }
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,165 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <clocale>
+#include <map>
+
+#include "ci_tools/cli/commands.h"
+#include "ci_tools/cli/console.h"
+#include "ci_tools/error.h"
+
+namespace wick::ci {
+namespace {
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "wick " WICK_VERSION);
+    app_.footer("Exit status: 0 nothing blocks, 1 findings that block, 2 could not do the job.");
+    app_.require_subcommand(0, 1);
+    add_triage();
+    add_classify();
+    add_record();
+    add_patterns();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kNothingBlocks : kCouldNotRun;
+    }
+    for (const auto& [command, action] : actions_) {
+      if (command->parsed()) {
+        if (options_.inputs.empty() && command->get_name() == "classify") {
+          read_standard_input();
+        }
+        return action(options_);
+      }
+    }
+    std::cerr << app_.help();
+    return kCouldNotRun;
+  }
+
+ private:
+  using Action = int (*)(const Options&);
+
+  void read_standard_input() {
+    if (isatty(STDIN_FILENO) == 1) {
+      throw Error("name a log, or pipe one in; see 'wick classify --help'");
+    }
+    options_.inputs.emplace_back("-");
+  }
+
+  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& description,
+                const std::string& example, Action action) {
+    auto& command = *parent.add_subcommand(name, description);
+    command.footer("Example: " + example);
+    command.add_option("--config", options_.config, "Settings to use in place of wick.toml")
+        ->type_name("FILE");
+    actions_[&command] = action;
+    return command;
+  }
+
+  void add_format(CLI::App& command, const std::vector<std::string>& formats) {
+    command.add_option("--format", options_.format, "How to print the result")
+        ->transform(CLI::IsMember(formats, CLI::ignore_case))
+        ->capture_default_str();
+  }
+
+  void add_report_options(CLI::App& command) {
+    add_format(command, {"terminal", "json", "markdown"});
+    command.add_option("--color", options_.colour, "Colour on the terminal; auto honours NO_COLOR")
+        ->check(CLI::IsMember({"auto", "always", "never"}))
+        ->capture_default_str();
+    command.add_flag("--all", options_.all, "On the terminal, leave nothing out of long lists");
+    add_threads(command);
+  }
+
+  void add_threads(CLI::App& command) {
+    command.add_option("-j,--threads", options_.threads, "Logs to read at once (default: all cores)")
+        ->check(CLI::Range(1, 1024));
+  }
+
+  void add_db(CLI::App& command) {
+    command.add_option("--db", options_.db, "The history (default: ~/.local/share/wick/history.db)")
+        ->type_name("FILE");
+  }
+
+  void add_baseline(CLI::App& command) {
+    command.add_option("--baseline", options_.baselines, "A passing log, whose lines are discounted")
+        ->type_name("LOG")
+        ->allow_extra_args(false);
+  }
+
+  void add_triage() {
+    auto& command = add(app_, "triage", "Group a run's failed jobs by cause, and judge each cause",
+                        "wick triage --repo . logs/", run_triage);
+    command.add_option("RUN", options_.inputs, "A folder or archive: run.json and logs, or just logs")
+        ->required()
+        ->expected(1);
+    add_db(command);
+    command.add_option("--repo", options_.repo, "A git clone that supplies the base and the diff")
+        ->type_name("DIR");
+    command
+        .add_option("--fail-on", options_.fail_on,
+                    "What blocks: verdicts, untested or none (default: introduced,unknown)")
+        ->type_name("LIST")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_report_options(command);
+  }
+
+  void add_classify() {
+    auto& command = add(app_, "classify", "Find the lines that explain why logs failed",
+                        "gh run view --log-failed | wick classify", run_classify);
+    command.add_option("LOG", options_.inputs,
+                       "Logs, JUnit reports, folders or archives (default: standard input)");
+    add_baseline(command);
+    add_report_options(command);
+  }
+
+  void add_record() {
+    auto& command = add(app_, "record", "Add runs to the history that verdicts draw on",
+                        "wick record runs/main-*", run_record);
+    command.add_option("RUN", options_.inputs, "Folders or archives with a run.json")->required();
+    add_db(command);
+    add_format(command, {"terminal", "json"});
+    add_threads(command);
+  }
+
+  void add_patterns() {
+    auto& patterns = *app_.add_subcommand("patterns", "List, test and explain failure patterns");
+    patterns.require_subcommand(1);
+    add_format(add(patterns, "list", "List the patterns in force", "wick patterns list",
+                   run_patterns_list),
+               {"terminal", "json"});
+    add(patterns, "test", "Run every pattern's examples", "wick patterns test", run_patterns_test);
+    auto& explain = add(patterns, "explain", "Show why a line of a log won, and why others lost",
+                        "wick patterns explain build.log --line 120", run_patterns_explain);
+    explain.add_option("LOG", options_.inputs, "A log, or - for standard input")
+        ->required()
+        ->expected(1);
+    explain.add_option("--line", options_.line, "Explain this line alone")
+        ->check(CLI::PositiveNumber);
+    add_baseline(explain);
+  }
+
+  CLI::App app_{"Wick finds why CI failed, and whether a change is at fault.", "wick"};
+  Options options_;
+  std::map<const CLI::App*, Action> actions_;
+};
+
+}  // namespace
+}  // namespace wick::ci
+
+int main(int argc, char** argv) {
+  // libarchive decodes the names of members into the locale's encoding.
+  static_cast<void>(std::setlocale(LC_CTYPE, "C.UTF-8"));  // NOLINT(concurrency-mt-unsafe)
+  try {
+    return wick::ci::CommandLine().run(argc, argv);
+  } catch (const std::exception& error) {
+    wick::ci::complain(error.what());
+    return wick::ci::kCouldNotRun;
+  }
+}

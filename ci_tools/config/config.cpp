@@ -1,0 +1,97 @@
+#include "ci_tools/config/config.h"
+
+#include <fmt/core.h>
+
+#include "ci_tools/config/toml_table.h"
+#include "ci_tools/input/reader.h"
+#include "ci_tools/patterns/builtin.h"
+#include "ci_tools/text/paths.h"
+
+namespace wick::ci {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::unique_ptr<const PatternSet> read_patterns(TomlTable& file) {
+  PatternList own;
+  own.load(file, builtin_patterns());
+  auto table = file.table("patterns");
+  std::vector<std::string> disabled;
+  table.read("disable", disabled);
+  table.reject_unknown_keys();
+  for (const auto& glob : disabled) {
+    const auto is_named = [&](const Pattern& pattern) { return glob_match(glob, pattern.id); };
+    if (std::ranges::none_of(builtin_patterns(), is_named) &&
+        std::ranges::none_of(own.patterns(), is_named)) {
+      table.fail("disable", "names '" + glob + "', which is no pattern; see 'wick patterns list'");
+    }
+  }
+  return std::make_unique<const PatternSet>(std::move(own), disabled);
+}
+
+KnownFlake read_known_flake(TomlTable& table) {
+  KnownFlake flake;
+  table.read("test", flake.test);
+  table.read("message", flake.message);
+  table.read("job", flake.job);
+  table.read("reason", flake.reason);
+  table.reject_unknown_keys();
+  if (flake.test.find_first_not_of("* ") == npos && trim(flake.message).empty()) {
+    table.fail("test", "or 'message' is needed, or this would excuse every failure");
+  }
+  flake.place = fmt::format("{}:{}", table.file(), table.line());
+  return flake;
+}
+
+TriageSettings read_triage(TomlTable& file) {
+  TriageSettings settings;
+  auto table = file.table("triage");
+  table.read("flake_days", settings.flake_days, 1, 3650);
+  table.read("flake_sightings", settings.flake_sightings, 1, 1000);
+  table.read("flake_min_probability", settings.flake_min_probability, 0.0, 1.0);
+  table.read("flake_max_failures", settings.flake_max_failures, 1, 1000);
+  table.read("red_streak", settings.red_streak, 1, 1000);
+  table.read("base_distance", settings.base_distance, 0, 10000);
+  table.read("outage_authors", settings.outage_authors, 1, 1000);
+  table.read("outage_hours", settings.outage_hours, 1, 1000);
+  table.read("bots", settings.bots);
+  table.read("ci_files", settings.ci_files);
+  table.reject_unknown_keys();
+  for (auto& flake : file.tables("known_flake")) {
+    settings.known_flakes.push_back(read_known_flake(flake));
+  }
+  return settings;
+}
+
+}  // namespace
+
+Config parse_config(std::string_view text, const std::string& name) {
+  const auto document = parse_toml(text, name);
+  TomlTable file(document);
+  Config config{.patterns = read_patterns(file), .triage = read_triage(file)};
+  file.reject_unknown_keys();
+  return config;
+}
+
+Config read_config(const fs::path& path) {
+  return parse_config(read_small_file({.name = path, .path = path, .limit = {}}), path);
+}
+
+std::optional<fs::path> repository_root(const fs::path& folder) {
+  std::error_code ignored;
+  for (auto at = fs::weakly_canonical(fs::absolute(folder));; at = at.parent_path()) {
+    if (fs::exists(at / ".git", ignored)) {
+      return at;
+    }
+    if (at == at.root_path()) {
+      return std::nullopt;
+    }
+  }
+}
+
+std::optional<fs::path> find_config(const fs::path& folder) {
+  const auto path = repository_root(folder).value_or(folder) / kConfigName;
+  return fs::exists(path) ? std::optional(fs::proximate(path)) : std::nullopt;
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace wick::ci {
+
+/// A `[[known_flake]]`. Each field that is set must match.
+struct KnownFlake {
+  std::string test;     ///< a name, with or without qualifiers; `*` stands for any text
+  std::string message;  ///< a part of the message
+  std::string job;      ///< a job's name; `*` stands for any text
+  std::string reason;
+  std::string place;  ///< the file and line that declare it
+};
+
+/// What judging depends on. docs/configuration.md describes each.
+struct TriageSettings {
+  int flake_days = 14;
+  int flake_sightings = 2;
+  double flake_min_probability = 0.01;
+  int flake_max_failures = 2;
+  int red_streak = 3;
+  int base_distance = 50;
+  int outage_authors = 3;
+  int outage_hours = 6;
+  std::vector<std::string> bots;
+  std::vector<std::string> ci_files;
+  std::vector<KnownFlake> known_flakes;
+};
+
+}  // namespace wick::ci

@@ -1,0 +1,120 @@
+#include "ci_tools/config/toml_table.h"
+
+#include <fmt/format.h>
+
+#include "ci_tools/error.h"
+
+namespace wick::ci {
+
+toml::table parse_toml(std::string_view text, const std::string& name) {
+  try {
+    return toml::parse(text, name);
+  } catch (const toml::parse_error& error) {
+    throw Error(fmt::format("{}:{}: {}", name, error.source().begin.line, error.description()));
+  }
+}
+
+std::string TomlTable::file() const { return table_->source().path ? *table_->source().path : ""; }
+
+int TomlTable::line() const { return static_cast<int>(table_->source().begin.line); }
+
+const toml::node* TomlTable::find(std::string_view key) {
+  known_.emplace(key);
+  return table_->get(key);
+}
+
+void TomlTable::read(std::string_view key, std::string& target) {
+  if (const auto* node = find(key)) {
+    if (!node->is_string()) {
+      fail(key, "must be a string");
+    }
+    target = node->as_string()->get();
+  }
+}
+
+void TomlTable::read(std::string_view key, bool& target) {
+  if (const auto* node = find(key)) {
+    if (!node->is_boolean()) {
+      fail(key, "must be true or false");
+    }
+    target = node->as_boolean()->get();
+  }
+}
+
+void TomlTable::read(std::string_view key, std::vector<std::string>& target) {
+  const auto* node = find(key);
+  if (node == nullptr) {
+    return;
+  }
+  target.clear();
+  const auto add = [&](const toml::node& item) {
+    if (!item.is_string()) {
+      fail(key, "must be a string or a list of strings");
+    }
+    target.push_back(item.as_string()->get());
+  };
+  if (const auto* items = node->as_array()) {
+    std::for_each(items->begin(), items->end(), add);
+  } else {
+    add(*node);
+  }
+}
+
+void TomlTable::read(std::string_view key, int& target, int min, int max) {
+  if (const auto* node = find(key)) {
+    const auto value = node->value_exact<std::int64_t>();
+    if (!value || *value < min || *value > max) {
+      fail(key, fmt::format("must be a whole number from {} to {}", min, max));
+    }
+    target = static_cast<int>(*value);
+  }
+}
+
+void TomlTable::read(std::string_view key, double& target, double min, double max) {
+  if (const auto* node = find(key)) {
+    const auto value = node->value<double>();
+    if (!value || std::isnan(*value) || *value < min || *value > max) {
+      fail(key, fmt::format("must be a number from {} to {}", min, max));
+    }
+    target = *value;
+  }
+}
+
+TomlTable TomlTable::table(std::string_view key) {
+  static const toml::table kEmpty;
+  const auto* node = find(key);
+  if (node != nullptr && !node->is_table()) {
+    fail(key, fmt::format("must be a table: write [{}]", key));
+  }
+  return TomlTable(node != nullptr ? *node->as_table() : kEmpty);
+}
+
+std::vector<TomlTable> TomlTable::tables(std::string_view key) {
+  std::vector<TomlTable> found;
+  if (const auto* node = find(key)) {
+    if (!node->is_array_of_tables()) {
+      fail(key, fmt::format("must be a list of tables: write [[{}]]", key));
+    }
+    for (const auto& item : *node->as_array()) {
+      found.emplace_back(*item.as_table());
+    }
+  }
+  return found;
+}
+
+void TomlTable::reject_unknown_keys() const {
+  for (const auto& entry : *table_) {
+    if (!known_.contains(entry.first.str())) {
+      fail(entry.first.str(),
+           fmt::format("is not a known key; the keys here are {}", fmt::join(known_, ", ")));
+    }
+  }
+}
+
+void TomlTable::fail(std::string_view key, const std::string& reason) const {
+  const auto* node = table_->get(key);
+  const auto where = node != nullptr ? static_cast<int>(node->source().begin.line) : line();
+  throw Error(fmt::format("{}:{}: '{}' {}", file(), where, key, reason));
+}
+
+}  // namespace wick::ci

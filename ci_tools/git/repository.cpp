@@ -1,0 +1,253 @@
+#include "ci_tools/git/repository.h"
+
+#include <fmt/core.h>
+#include <git2.h>
+
+#include <array>
+#include <deque>
+#include <mutex>
+#include <set>
+
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::int64_t kMaxDiffedFile = 8 << 20;
+constexpr std::size_t kMaxDiffedLine = 1000;
+constexpr std::size_t kMaxShallowWalk = 100'000;
+
+/// Owns what a libgit2 call writes through `out()`.
+template <typename T, void (*Free)(T*)>
+class Handle {
+ public:
+  Handle() = default;
+  ~Handle() { Free(pointer_); }
+  Handle(const Handle&) = delete;
+  Handle(Handle&&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  Handle& operator=(Handle&&) = delete;
+
+  T** out() { return &pointer_; }
+  [[nodiscard]] T* get() const { return pointer_; }
+
+ private:
+  T* pointer_ = nullptr;
+};
+
+using Object = Handle<git_object, git_object_free>;
+using Commit = Handle<git_commit, git_commit_free>;
+using Tree = Handle<git_tree, git_tree_free>;
+
+// NOLINTBEGIN(cppcoreguidelines-pro-type-vararg): libgit2 has no other way to set options
+void initialize() {
+  git_libgit2_init();
+  // CI often checks out as another user. Reading objects runs no hook or filter of theirs.
+  git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+  // These do not change how objects are read; a missing one is reported when it is needed.
+  std::array<const char*, 2> extensions{"partialclone", "worktreeconfig"};
+  git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
+}
+// NOLINTEND(cppcoreguidelines-pro-type-vararg)
+
+git_oid oid_of(const std::string& hash) {
+  git_oid id{};
+  git_oid_fromstr(&id, hash.c_str());
+  return id;
+}
+
+std::string last_error() {
+  const auto* error = git_error_last();
+  return error != nullptr ? error->message : "unknown error";
+}
+
+/// Nothing if the clone lacks the commit.
+std::optional<std::vector<std::string>> parents_of(git_repository* repository,
+                                                   const std::string& hash) {
+  const auto id = oid_of(hash);
+  Commit commit;
+  if (git_commit_lookup(commit.out(), repository, &id) != 0) {
+    return std::nullopt;
+  }
+  std::vector<std::string> parents;
+  for (unsigned i = 0; i < git_commit_parentcount(commit.get()); ++i) {
+    parents.emplace_back(git_oid_tostr_s(git_commit_parent_id(commit.get(), i)));
+  }
+  return parents;
+}
+
+/// The ancestors that the clone has, nearest first.
+std::vector<std::string> known_ancestors(git_repository* repository, const std::string& commit) {
+  std::vector<std::string> found;
+  std::set<std::string> seen{commit};
+  for (std::deque queue{commit}; !queue.empty() && found.size() < kMaxShallowWalk;
+       queue.pop_front()) {
+    if (const auto parents = parents_of(repository, queue.front())) {
+      found.push_back(queue.front());
+      std::ranges::copy_if(*parents, std::back_inserter(queue),
+                           [&](const std::string& parent) { return seen.insert(parent).second; });
+    }
+  }
+  return found;
+}
+
+struct DiffBuilder {
+  static int on_file(const git_diff_delta* delta, float /*progress*/, void* payload) {
+    static_cast<DiffBuilder*>(payload)->files.push_back({.path = delta->new_file.path, .lines = {}});
+    return 0;
+  }
+
+  static int on_line(const git_diff_delta* /*delta*/, const git_diff_hunk* hunk,
+                     const git_diff_line* line, void* payload) {
+    const bool added = line->origin == GIT_DIFF_LINE_ADDITION;
+    if (added || line->origin == GIT_DIFF_LINE_DELETION) {
+      const std::string_view text(line->content, std::min(line->content_len, kMaxDiffedLine));
+      const int after_removal = hunk->new_start + (hunk->new_lines == 0 ? 1 : 0);
+      static_cast<DiffBuilder*>(payload)->files.back().lines.push_back(
+          {.number = added ? line->new_lineno : after_removal,
+           .added = added,
+           .text = std::string(text.substr(0, text.find_first_of("\r\n")))});
+    }
+    return 0;
+  }
+
+  Diff files;
+};
+
+}  // namespace
+
+Repository::Repository(std::string folder) : folder_(std::move(folder)) {
+  static std::once_flag once;
+  std::call_once(once, initialize);
+  git_repository* opened = nullptr;
+  if (git_repository_open_ext(&opened, folder_.c_str(), GIT_REPOSITORY_OPEN_CROSS_FS, nullptr) != 0) {
+    throw GitError(fmt::format("{}: cannot open it as a git repository: {}", folder_, last_error()));
+  }
+  repository_.reset(opened, git_repository_free);
+}
+
+void Repository::check(int status, const std::string& doing) const {
+  if (status >= 0) {
+    return;
+  }
+  const auto reason = last_error();
+  const auto* remedy = git_repository_is_shallow(repository_.get()) == 1
+                           ? "fetch --unshallow"
+                           : "fetch --refetch --no-filter";
+  throw GitError(fmt::format("{}: cannot {}: {}. If the clone is shallow or partial, run: git -C {} {}",
+                          folder_, doing, reason, folder_, remedy));
+}
+
+std::optional<std::string> Repository::find_commit(const std::string& revision) const {
+  Object object;
+  if (revision.empty() ||
+      git_revparse_single(object.out(), repository_.get(), (revision + "^{commit}").c_str()) != 0) {
+    return std::nullopt;
+  }
+  return git_oid_tostr_s(git_object_id(object.get()));
+}
+
+std::string Repository::commit(const std::string& revision, const std::string& role) const {
+  if (auto found = find_commit(revision)) {
+    return *found;
+  }
+  // A server hands out a commit by its full hash only.
+  const bool is_full = revision.size() == GIT_OID_HEXSZ && std::ranges::all_of(revision, is_hex);
+  const auto* shallow = git_repository_is_shallow(repository_.get()) == 1 ? " --unshallow" : "";
+  throw GitError(fmt::format("{}: {}, {}, is not in this repository; run: git -C {} fetch{} origin{}",
+                          folder_, role, revision, folder_, shallow, is_full ? " " + revision : ""));
+}
+
+std::optional<std::string> Repository::branch_tip(const std::string& branch) const {
+  const auto names = branch.empty()
+                         ? std::vector<std::string>{"origin/HEAD", "origin/main", "origin/master",
+                                                    "main", "master"}
+                         : std::vector<std::string>{"origin/" + branch, branch};
+  for (const auto& name : names) {
+    if (auto found = find_commit(name)) {
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string Repository::merge_base(const std::string& a, const std::string& b) const {
+  const auto left = oid_of(a);
+  const auto right = oid_of(b);
+  git_oid base{};
+  const int status = git_merge_base(&base, repository_.get(), &left, &right);
+  if (status == 0) {
+    return git_oid_tostr_s(&base);
+  }
+  // libgit2 before 1.7 gives up at the edge of a shallow clone, even with the answer in reach.
+  if (git_repository_is_shallow(repository_.get()) == 1) {
+    const auto from_b = known_ancestors(repository_.get(), b);
+    const std::set<std::string> shared(from_b.begin(), from_b.end());
+    for (const auto& ancestor : known_ancestors(repository_.get(), a)) {
+      if (shared.contains(ancestor)) {
+        return ancestor;
+      }
+    }
+  }
+  check(status, fmt::format("find where {:.7} and {:.7} part", a, b));
+  return {};
+}
+
+std::vector<std::string> Repository::first_parents(const std::string& commit,
+                                                   std::size_t limit) const {
+  std::vector<std::string> line{commit};
+  while (line.size() < limit) {
+    const auto parents = parents_of(repository_.get(), line.back());
+    if (!parents || parents->empty()) {
+      break;
+    }
+    line.push_back(parents->front());
+  }
+  return line;
+}
+
+Diff Repository::diff(const std::string& from, const std::string& to) const {
+  const auto doing = fmt::format("compare {:.7} with {:.7}", from, to);
+  const auto read_tree = [&](const std::string& hash, Tree& tree) {
+    const auto id = oid_of(hash);
+    Commit commit;
+    check(git_commit_lookup(commit.out(), repository_.get(), &id), doing);
+    check(git_commit_tree(tree.out(), commit.get()), doing);
+  };
+  Tree before;
+  Tree after;
+  read_tree(from, before);
+  read_tree(to, after);
+  git_diff_options options{};
+  git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+  options.context_lines = 0;
+  options.max_size = kMaxDiffedFile;
+  Handle<git_diff, git_diff_free> diff;
+  check(git_diff_tree_to_tree(diff.out(), repository_.get(), before.get(), after.get(), &options),
+        doing);
+  DiffBuilder builder;
+  check(git_diff_foreach(diff.get(), DiffBuilder::on_file, nullptr, nullptr, DiffBuilder::on_line,
+                         &builder),
+        doing);
+  return std::move(builder.files);
+}
+
+std::optional<std::string> Repository::read_file(const std::string& commit,
+                                                 const std::string& path) const {
+  const auto doing = fmt::format("read {} at {:.7}", path, commit);
+  const auto id = oid_of(commit);
+  Commit found;
+  Tree tree;
+  check(git_commit_lookup(found.out(), repository_.get(), &id), doing);
+  check(git_commit_tree(tree.out(), found.get()), doing);
+  const auto* entry = git_tree_entry_byname(tree.get(), path.c_str());
+  if (entry == nullptr) {
+    return std::nullopt;
+  }
+  Handle<git_blob, git_blob_free> blob;
+  check(git_blob_lookup(blob.out(), repository_.get(), git_tree_entry_id(entry)), doing);
+  return std::string(static_cast<const char*>(git_blob_rawcontent(blob.get())),
+                     git_blob_rawsize(blob.get()));
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,67 @@
+// The little that the history needs of an SQL engine. Queries are written in the SQL that SQLite
+// and PostgreSQL share, with parameters spelled $1, $2 and so on.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace wick::ci {
+
+struct Blob {
+  std::string_view bytes;
+};
+
+using SqlValue = std::variant<std::monostate, std::int64_t, std::string_view, Blob>;
+
+/// Truth values are stored as 0 and 1.
+inline SqlValue flag(bool value) { return std::int64_t{value ? 1 : 0}; }
+
+/// A result row, valid during the call that is given it. Reading a column moves on to the next.
+class Row {
+ public:
+  virtual ~Row() = default;
+  [[nodiscard]] virtual bool next_is_null() const = 0;
+  virtual std::int64_t integer() = 0;
+  virtual std::string text() = 0;  ///< also reads a blob
+
+ protected:
+  Row() = default;
+  Row(const Row&) = default;
+  Row(Row&&) = default;
+  Row& operator=(const Row&) = default;
+  Row& operator=(Row&&) = default;
+};
+
+/// One connection, for one thread at a time. Failures are thrown as Error.
+class Database {
+ public:
+  Database() = default;
+  virtual ~Database() = default;
+  Database(const Database&) = delete;
+  Database(Database&&) = delete;
+  Database& operator=(const Database&) = delete;
+  Database& operator=(Database&&) = delete;
+
+  /// Runs one statement, and returns how many rows it changed.
+  virtual std::int64_t execute(const std::string& sql, const std::vector<SqlValue>& parameters) = 0;
+
+  virtual void query(const std::string& sql, const std::vector<SqlValue>& parameters,
+                     const std::function<void(Row&)>& on_row) = 0;
+
+  /// Runs `work` with the sole right to write. All of it takes effect, or none.
+  virtual void transaction(const std::function<void()>& work) = 0;
+
+  [[nodiscard]] virtual bool has_table(const std::string& name) = 0;
+  [[nodiscard]] virtual bool is_read_only() const = 0;
+  [[nodiscard]] virtual std::string_view blob_type() const = 0;
+};
+
+/// Opens the SQLite file at `path`, making it and its folder if need be.
+std::unique_ptr<Database> open_sqlite(const std::string& path);
+
+}  // namespace wick::ci

@@ -1,0 +1,182 @@
+// Opening and reading a history. record.cpp writes to it.
+
+#include "ci_tools/history/history.h"
+
+#include <filesystem>
+#include <mutex>
+
+#include "ci_tools/environment.h"
+#include "ci_tools/error.h"
+#include "ci_tools/history/migrations.h"
+#include "ci_tools/text/names.h"
+
+namespace wick::ci {
+namespace {
+
+void refuse_server(const std::string& location) {
+  if (location.starts_with("postgresql://") || location.starts_with("postgres://")) {
+    throw Error("this version of Wick keeps its history in SQLite only; give --db a file's path");
+  }
+}
+
+std::unique_ptr<Database> open_database(const std::string& location) {
+  refuse_server(location);
+  auto database = open_sqlite(location);
+  migrate(*database);
+  return database;
+}
+
+RecordedRun read_run(Row& row) {
+  RecordedRun recorded{.id = row.text(), .run = {}};
+  auto& run = recorded.run;
+  run.repo = row.text();
+  run.commit = row.text();
+  run.time = Time(std::chrono::seconds(row.integer()));
+  run.branch = row.text();
+  run.parent = row.text();
+  run.landed_pull = row.integer();
+  const bool is_pull = !row.next_is_null();
+  Pull pull{.number = row.integer(), .author = row.text(), .target = row.text(), .base = row.text()};
+  if (is_pull) {
+    run.pull = std::move(pull);
+  }
+  if (!row.next_is_null()) {
+    const auto joined = row.text();
+    const auto files = lines_of(joined);
+    run.changed_files.emplace(files.begin(), files.end());
+  }
+  return recorded;
+}
+
+/// The logs of each of a run's jobs.
+using LogIds = std::vector<std::vector<std::string>>;
+
+LogIds read_jobs(Database& database, RecordedRun& recorded, const std::set<std::string>& families) {
+  auto& jobs = recorded.run.jobs;
+  LogIds ids;
+  database.query(
+      "SELECT j.name, j.attempt, j.status, j.url, j.unreadable, f.log_id, f.path, f.is_report "
+      "FROM jobs j LEFT JOIN job_files f ON f.run_id = j.run_id AND f.name = j.name AND "
+      "f.attempt = j.attempt AND j.status <> 'passed' WHERE j.run_id = $1 "
+      "ORDER BY j.name, j.attempt, f.ordinal",
+      {recorded.id}, [&](Row& row) {
+        Job job;
+        job.name = row.text();
+        if (!families.contains(shard_of(job.name).family)) {
+          return;
+        }
+        job.attempt = static_cast<int>(row.integer());
+        job.status = from_name<Status>(row.text()).value_or(Status::Pending);
+        job.url = row.text();
+        job.unreadable = row.text();
+        if (jobs.empty() || jobs.back().name != job.name || jobs.back().attempt != job.attempt) {
+          jobs.push_back(std::move(job));
+          ids.emplace_back();
+        }
+        if (!row.next_is_null()) {
+          ids.back().push_back(row.text());
+          auto path = row.text();
+          (row.integer() != 0 ? jobs.back().junit.emplace_back() : jobs.back().log) = path;
+        }
+      });
+  return ids;
+}
+
+}  // namespace
+
+std::string History::default_location() {
+  std::filesystem::path folder = environment("XDG_DATA_HOME");
+  if (!folder.is_absolute()) {
+    if (environment("HOME").empty()) {
+      throw Error("HOME is not set, so there is no default place for the history; give --db");
+    }
+    folder = std::filesystem::path(environment("HOME")) / ".local" / "share";
+  }
+  return folder / "wick" / "history.db";
+}
+
+bool History::exists(const std::string& location) {
+  refuse_server(location);
+  return std::filesystem::exists(location);
+}
+
+History::History(const std::string& location)
+    : database_(open_database(location)), logs_(*database_) {}
+
+std::vector<RecordedRun> History::runs(const std::string& repo, Time from, Time to) const {
+  std::vector<RecordedRun> found;
+  database_->query(
+      "SELECT id, repo, commit_hash, run_time, branch, parent, landed_pull, pull_number, author, "
+      "target, base, changed_files FROM runs WHERE (repo = $1 OR repo = '' OR $1 = '') AND "
+      "(pull_number IS NULL OR run_time BETWEEN $2 AND $3) ORDER BY run_time, id",
+      {repo, from.time_since_epoch().count(), to.time_since_epoch().count()},
+      [&](Row& row) { found.push_back(read_run(row)); });
+  return found;
+}
+
+void History::load_jobs(std::span<RecordedRun* const> runs, const std::set<std::string>& families,
+                        const PatternSet& patterns, Workers& workers) {
+  std::vector<LogIds> ids;
+  std::map<std::string, Findings> findings;
+  std::vector<std::string> unscanned;
+  const auto look_up = [&](const std::string& id) {
+    if (const auto [place, is_new] = findings.try_emplace(id); !is_new) {
+      return;
+    }
+    if (auto found = logs_.findings(id, patterns.version())) {
+      findings[id] = std::move(*found);
+    } else {
+      unscanned.push_back(id);
+    }
+  };
+  for (auto* recorded : runs) {
+    for (const auto& job_ids : ids.emplace_back(read_jobs(*database_, *recorded, families))) {
+      std::ranges::for_each(job_ids, look_up);
+    }
+  }
+  scan_again(unscanned, patterns, workers, findings);
+  for (std::size_t r = 0; r < runs.size(); ++r) {
+    for (std::size_t j = 0; j < ids[r].size(); ++j) {
+      std::vector<Findings> parts;
+      for (const auto& id : ids[r][j]) {
+        parts.push_back(findings.at(id));
+      }
+      combine_findings(runs[r]->run.jobs[j], std::move(parts));
+    }
+  }
+}
+
+void History::scan_again(const std::vector<std::string>& log_ids, const PatternSet& patterns,
+                         Workers& workers, std::map<std::string, Findings>& findings) {
+  std::mutex database_lock;
+  workers.run(log_ids.size(), [&](std::size_t i) {
+    const auto& id = log_ids[i];
+    std::unique_lock lock(database_lock);
+    const auto zstd = logs_.content(id);
+    if (!zstd) {
+      findings[id] = logs_.earlier_findings(id);
+      return;
+    }
+    lock.unlock();
+    Reader reader(*zstd);
+    auto found = classify([&] { return reader.read(); }, patterns);
+    lock.lock();
+    if (!database_->is_read_only()) {
+      database_->transaction([&] { logs_.add_findings(id, patterns.version(), found); });
+    }
+    findings[id] = std::move(found);
+  });
+}
+
+std::optional<std::string> History::passing_log(const std::string& run_id,
+                                                const std::string& job) const {
+  std::string id;
+  database_->query(
+      "SELECT f.log_id FROM jobs j JOIN job_files f ON f.run_id = j.run_id AND f.name = j.name AND "
+      "f.attempt = j.attempt WHERE j.run_id = $1 AND j.name = $2 AND j.status = 'passed' AND "
+      "f.is_report = 0 ORDER BY j.attempt DESC LIMIT 1",
+      {run_id, job}, [&](Row& row) { id = row.text(); });
+  return id.empty() ? std::nullopt : logs_.content(id);
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ci_tools/history/database.h"
+#include "ci_tools/history/log_store.h"
+#include "ci_tools/runs/run_folder.h"
+
+namespace wick::ci {
+
+struct RecordedRun {
+  std::string id;
+  Run run;
+};
+
+/// What recording a run did.
+struct Recorded {
+  std::int64_t jobs_changed = 0;
+  std::vector<std::string> unreadable;  ///< logs that could not be read, and why
+};
+
+/// The runs that have been recorded. Any number of processes may use one history at once.
+class History {
+ public:
+  /// The history in the user's data folder.
+  static std::string default_location();
+
+  /// Whether there is a history at `location` to open.
+  static bool exists(const std::string& location);
+
+  /// Opens the history, making or migrating it as needed.
+  explicit History(const std::string& location);
+
+  /// Adds a run, whole or not at all. What is recorded already stays, except that a job which was
+  /// pending, or whose log was missing, gets its result.
+  Recorded record(const RunFolder& source, const PatternSet& patterns, Workers& workers);
+
+  /// Without their jobs: all runs on branches, and the pull requests' runs from `from` to `to`.
+  /// A run that names no repository belongs to all.
+  [[nodiscard]] std::vector<RecordedRun> runs(const std::string& repo, Time from, Time to) const;
+
+  /// Gives each run its jobs in `families`, with their findings. Logs that this version of the
+  /// patterns has not read yet are read now.
+  void load_jobs(std::span<RecordedRun* const> runs, const std::set<std::string>& families,
+                 const PatternSet& patterns, Workers& workers);
+
+  /// The compressed log of a job that passed in a run.
+  [[nodiscard]] std::optional<std::string> passing_log(const std::string& run_id,
+                                                       const std::string& job) const;
+
+ private:
+  void scan_again(const std::vector<std::string>& log_ids, const PatternSet& patterns,
+                  Workers& workers, std::map<std::string, Findings>& findings);
+
+  std::unique_ptr<Database> database_;
+  LogStore logs_;
+};
+
+}  // namespace wick::ci

@@ -1,0 +1,114 @@
+#include "ci_tools/history/migrations.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "ci_tools/error.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+// Entry N takes the format from version N to N + 1. A released entry never changes: add another,
+// and a history in the old format to tests/fixtures/history.
+constexpr std::array<std::string_view, 1> kMigrations{R"(
+CREATE TABLE wick_format (version BIGINT NOT NULL);
+INSERT INTO wick_format VALUES (0);
+CREATE TABLE runs (
+  id TEXT PRIMARY KEY,
+  repo TEXT NOT NULL,
+  commit_hash TEXT NOT NULL,
+  run_time BIGINT NOT NULL,
+  branch TEXT NOT NULL,
+  parent TEXT NOT NULL,
+  landed_pull BIGINT NOT NULL,
+  pull_number BIGINT,
+  author TEXT NOT NULL,
+  target TEXT NOT NULL,
+  base TEXT NOT NULL,
+  changed_files TEXT);
+CREATE INDEX runs_by_time ON runs (run_time);
+CREATE TABLE jobs (
+  run_id TEXT NOT NULL REFERENCES runs (id),
+  name TEXT NOT NULL,
+  attempt BIGINT NOT NULL,
+  status TEXT NOT NULL,
+  allow_failure BIGINT NOT NULL,
+  step TEXT NOT NULL,
+  url TEXT NOT NULL,
+  unreadable TEXT NOT NULL,
+  PRIMARY KEY (run_id, name, attempt));
+CREATE TABLE logs (
+  id TEXT PRIMARY KEY,
+  zstd {blob});
+CREATE TABLE job_files (
+  run_id TEXT NOT NULL,
+  name TEXT NOT NULL,
+  attempt BIGINT NOT NULL,
+  ordinal BIGINT NOT NULL,
+  path TEXT NOT NULL,
+  is_report BIGINT NOT NULL,
+  log_id TEXT NOT NULL REFERENCES logs (id),
+  PRIMARY KEY (run_id, name, attempt, ordinal),
+  FOREIGN KEY (run_id, name, attempt) REFERENCES jobs (run_id, name, attempt));
+CREATE TABLE scans (
+  log_id TEXT NOT NULL REFERENCES logs (id),
+  patterns TEXT NOT NULL,
+  incomplete TEXT NOT NULL,
+  PRIMARY KEY (log_id, patterns));
+CREATE TABLE failures (
+  log_id TEXT NOT NULL,
+  patterns TEXT NOT NULL,
+  ordinal BIGINT NOT NULL,
+  kind TEXT NOT NULL,
+  signature TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  pattern TEXT NOT NULL,
+  occurrences BIGINT NOT NULL,
+  is_specific BIGINT NOT NULL,
+  is_tentative BIGINT NOT NULL,
+  is_loose_end BIGINT NOT NULL,
+  test TEXT NOT NULL,
+  file TEXT NOT NULL,
+  line BIGINT NOT NULL,
+  first_line BIGINT NOT NULL,
+  last_line BIGINT NOT NULL,
+  quoted TEXT NOT NULL,
+  excerpt_line BIGINT NOT NULL,
+  excerpt TEXT NOT NULL,
+  PRIMARY KEY (log_id, patterns, ordinal),
+  FOREIGN KEY (log_id, patterns) REFERENCES scans (log_id, patterns))
+)"};
+
+std::size_t format_version(Database& database) {
+  std::size_t version = 0;
+  if (database.has_table("wick_format")) {
+    database.query("SELECT version FROM wick_format", {},
+                   [&](Row& row) { version = static_cast<std::size_t>(row.integer()); });
+  }
+  if (version > kMigrations.size()) {
+    throw Error(fmt::format("the history has format {}, and this Wick reads up to {}; upgrade Wick",
+                            version, kMigrations.size()));
+  }
+  return version;
+}
+
+}  // namespace
+
+void migrate(Database& database) {
+  if (format_version(database) == kMigrations.size()) {
+    return;
+  }
+  database.transaction([&] {
+    // Read again, since another process may have got here first.
+    for (auto version = format_version(database); version < kMigrations.size(); ++version) {
+      for (const auto statement : split(kMigrations.at(version), ";")) {
+        database.execute(replace_all(statement, "{blob}", database.blob_type()), {});
+      }
+    }
+    database.execute("UPDATE wick_format SET version = $1", {std::ssize(kMigrations)});
+  });
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,149 @@
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <filesystem>
+#include <unordered_map>
+
+#include "ci_tools/error.h"
+#include "ci_tools/history/database.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr int kBusyMilliseconds = 60'000;
+constexpr int kBusyPause = 10;
+
+class SqliteRow final : public Row {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  [[nodiscard]] bool next_is_null() const override {
+    return sqlite3_column_type(statement_, column_) == SQLITE_NULL;
+  }
+  std::int64_t integer() override { return sqlite3_column_int64(statement_, column_++); }
+  std::string text() override {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_, column_));
+    const auto size = static_cast<std::size_t>(sqlite3_column_bytes(statement_, column_++));
+    return size == 0 ? std::string() : std::string(bytes, size);
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+  int column_ = 0;
+};
+
+class Sqlite final : public Database {
+ public:
+  explicit Sqlite(std::string path) : path_(std::move(path)) {
+    sqlite3* handle = nullptr;
+    const int status = sqlite3_open_v2(path_.c_str(), &handle,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+    handle_.reset(handle, sqlite3_close_v2);
+    check(status);
+    sqlite3_busy_timeout(handle, kBusyMilliseconds);
+    if (is_read_only()) {
+      return;
+    }
+    // Changing the journal mode does not wait for a lock as other statements do.
+    int result = SQLITE_BUSY;
+    for (int waited = 0; result == SQLITE_BUSY && waited < kBusyMilliseconds;) {
+      result = sqlite3_exec(handle, "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+      waited += result == SQLITE_BUSY ? sqlite3_sleep(kBusyPause) : 0;
+    }
+    check(result);
+    // With WAL this loses no commit to a killed process, and cannot corrupt the file.
+    check(sqlite3_exec(handle, "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON", nullptr,
+                       nullptr, nullptr));
+  }
+
+  std::int64_t execute(const std::string& sql, const std::vector<SqlValue>& parameters) override {
+    query(sql, parameters, [](Row& /*row*/) {});
+    return sqlite3_changes(handle_.get());
+  }
+
+  void query(const std::string& sql, const std::vector<SqlValue>& parameters,
+             const std::function<void(Row&)>& on_row) override {
+    auto* statement = prepare(sql);
+    const std::shared_ptr<sqlite3_stmt> resetter(statement, sqlite3_reset);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      bind(statement, sqlite3_bind_parameter_index(statement, fmt::format("${}", i + 1).c_str()),
+           parameters[i]);
+    }
+    int status = SQLITE_ROW;
+    while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+      SqliteRow row(statement);
+      on_row(row);
+    }
+    check(status == SQLITE_DONE ? SQLITE_OK : status);
+  }
+
+  void transaction(const std::function<void()>& work) override {
+    execute("BEGIN IMMEDIATE", {});
+    try {
+      work();
+      execute("COMMIT", {});
+    } catch (...) {
+      sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+      throw;
+    }
+  }
+
+  bool has_table(const std::string& name) override {
+    bool found = false;
+    query("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = $1", {name},
+          [&](Row& /*row*/) { found = true; });
+    return found;
+  }
+
+  [[nodiscard]] bool is_read_only() const override {
+    return sqlite3_db_readonly(handle_.get(), "main") == 1;
+  }
+
+  [[nodiscard]] std::string_view blob_type() const override { return "BLOB"; }
+
+ private:
+  void check(int status) const {
+    if (status != SQLITE_OK) {
+      throw Error(fmt::format("{}: {}", path_, sqlite3_errmsg(handle_.get())));
+    }
+  }
+
+  sqlite3_stmt* prepare(const std::string& sql) {
+    auto& statement = statements_[sql];
+    if (!statement) {
+      sqlite3_stmt* made = nullptr;
+      check(sqlite3_prepare_v2(handle_.get(), sql.c_str(), -1, &made, nullptr));
+      statement.reset(made, sqlite3_finalize);
+    }
+    return statement.get();
+  }
+
+  // A null pointer would bind NULL, so empty values point to an empty string.
+  void bind(sqlite3_stmt* statement, int index, const SqlValue& value) const {
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+      check(sqlite3_bind_int64(statement, index, *number));
+    } else if (const auto* text = std::get_if<std::string_view>(&value)) {
+      check(sqlite3_bind_text64(statement, index, text->empty() ? "" : text->data(), text->size(),
+                                nullptr, SQLITE_UTF8));
+    } else if (const auto* blob = std::get_if<Blob>(&value)) {
+      check(sqlite3_bind_blob64(statement, index, blob->bytes.empty() ? "" : blob->bytes.data(),
+                                blob->bytes.size(), nullptr));
+    } else {
+      check(sqlite3_bind_null(statement, index));
+    }
+  }
+
+  std::string path_;
+  std::shared_ptr<sqlite3> handle_;
+  std::unordered_map<std::string, std::shared_ptr<sqlite3_stmt>> statements_;
+};
+
+}  // namespace
+
+std::unique_ptr<Database> open_sqlite(const std::string& path) {
+  std::error_code ignored;  // SQLite reports a folder that is still missing
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  return std::make_unique<Sqlite>(path);
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,164 @@
+#include "ci_tools/input/reader.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "ci_tools/error.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::int64_t kMebibyte = 1 << 20;
+constexpr std::int64_t kAlwaysAllowed = 256 * kMebibyte;
+constexpr std::int64_t kNeverAllowed = 4096 * kMebibyte;
+constexpr std::int64_t kMaxRatio = 500;
+constexpr std::size_t kMaxSmallFile = 64 * kMebibyte;
+constexpr std::size_t kBlockSize = std::size_t{128} << 10U;
+
+std::shared_ptr<archive> new_reader() {
+  std::shared_ptr<archive> reader(archive_read_new(), archive_read_free);
+  archive_read_support_filter_gzip(reader.get());
+  archive_read_support_filter_zstd(reader.get());
+  archive_read_support_filter_xz(reader.get());
+  archive_read_support_format_raw(reader.get());
+  archive_read_support_format_empty(reader.get());
+  return reader;
+}
+
+}  // namespace
+
+ExpansionLimit::ExpansionLimit(std::optional<std::uintmax_t> compressed_size)
+    : limit_(compressed_size ? std::clamp(static_cast<std::int64_t>(*compressed_size) * kMaxRatio,
+                                          kAlwaysAllowed, kNeverAllowed)
+                             : kNeverAllowed) {}
+
+void ExpansionLimit::spend(std::size_t bytes) {
+  if ((spent_ += static_cast<std::int64_t>(bytes)) > limit_) {
+    throw LimitError(fmt::format(
+        "it expands past its limit of {} MiB ({} times its size, at least {} MiB, at most {} MiB); "
+        "unpack it yourself if you trust it",
+        limit_ / kMebibyte, kMaxRatio, kAlwaysAllowed / kMebibyte, kNeverAllowed / kMebibyte));
+  }
+}
+
+Reader::Reader(const InputFile& file) : archive_(new_reader()), limit_(file.limit) {
+  const bool is_stdin = file.path == "-";
+  std::error_code error;
+  if (const auto status = std::filesystem::status(file.path, error); !is_stdin) {
+    if (error || is_directory(status)) {
+      throw Error(error ? lowercase(error.message()) : "it is a folder");
+    }
+  }
+  if (!limit_) {
+    const auto size = std::filesystem::file_size(file.path, error);
+    limit_ = std::make_shared<ExpansionLimit>(error ? std::nullopt : std::optional(size));
+  }
+  archive_read_support_format_zip(archive_.get());
+  // By name only, since a log that starts with NUL bytes is also a valid, empty tar file.
+  if (const auto name = lowercase(file.name);
+      name.ends_with(".tar") || name.ends_with(".tgz") || contains(name, ".tar.")) {
+    archive_read_support_format_tar(archive_.get());
+  }
+  start(archive_read_open_filename(archive_.get(), is_stdin ? nullptr : file.path.c_str(),
+                                   kBlockSize));
+}
+
+Reader::Reader(std::string_view bytes)
+    : archive_(new_reader()), limit_(std::make_shared<ExpansionLimit>(std::nullopt)) {
+  start(archive_read_open_memory(archive_.get(), bytes.data(), bytes.size()));
+}
+
+void Reader::start(int open_status) {
+  if (open_status != ARCHIVE_OK) {
+    fail();
+  }
+  read_header();
+  is_archive_ = !is_one_of(archive_format(archive_.get()) & ARCHIVE_FORMAT_BASE_MASK,
+                           {ARCHIVE_FORMAT_RAW, ARCHIVE_FORMAT_EMPTY});
+  expands_ = is_archive_ || archive_filter_count(archive_.get()) > 1;
+}
+
+bool Reader::read_header() {
+  archive_entry* entry = nullptr;
+  const int status = archive_read_next_header(archive_.get(), &entry);
+  if (status < ARCHIVE_WARN) {
+    fail();
+  }
+  at_end_ = status == ARCHIVE_EOF;
+  member_.reset();
+  if (!at_end_ && archive_entry_filetype(entry) == AE_IFREG) {
+    const char* name = archive_entry_pathname(entry);
+    if (name == nullptr) {
+      throw Error("the name of one of its members cannot be decoded");
+    }
+    member_ = name;
+  }
+  return !at_end_;
+}
+
+std::optional<std::string> Reader::next_member() {
+  while (std::exchange(header_is_unread_, false) ? !at_end_ : read_header()) {
+    if (member_) {
+      return member_;
+    }
+    while (!read().empty()) {  // what is skipped counts against the limit too
+    }
+    limit_->spend(kBlockSize / 32);
+  }
+  return std::nullopt;
+}
+
+std::string_view Reader::read() {
+  const void* data = nullptr;
+  std::size_t size = 0;
+  la_int64_t offset = 0;
+  while (size == 0 && !at_end_) {
+    const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
+    if (status == ARCHIVE_EOF) {
+      return {};
+    }
+    if (status != ARCHIVE_OK) {
+      fail();
+    }
+  }
+  if (expands_) {
+    limit_->spend(size);
+  }
+  return {static_cast<const char*>(data), size};
+}
+
+std::uint64_t Reader::position() const {
+  return static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+}
+
+void Reader::fail() const {
+  const char* reason = archive_error_string(archive_.get());
+  throw Error(fmt::format("it is damaged or unreadable ({})",
+                          reason != nullptr ? reason : "unexpected end of data"));
+}
+
+void refuse_utf16(std::string_view start) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw Error("it is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");
+  }
+}
+
+std::string read_small_file(const InputFile& file) {
+  return naming_errors(file.name, [&] {
+    Reader reader(file);
+    std::string text;
+    for (auto piece = reader.read(); !piece.empty(); piece = reader.read()) {
+      if (text.append(piece).size() > kMaxSmallFile) {
+        throw LimitError(fmt::format("it is larger than {} MiB", kMaxSmallFile / kMebibyte));
+      }
+    }
+    refuse_utf16(text);
+    return text;
+  });
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "ci_tools/logs/window.h"
+#include "ci_tools/patterns/pattern_set.h"
+
+namespace wick::ci {
+
+/// The lines that a rule covers once it has matched one of them.
+struct Block {
+  const Rule* rule = nullptr;
+  LineNumber first = 0;
+  LineNumber last = 0;
+  LineNumber quoted = 0;
+  Captures captures;
+};
+
+/// Applies `rule` to line `number`. Nothing if the line or the lines around it do not fit.
+std::optional<Block> match_block(const PatternSet& patterns, const Rule& rule, const Window& window,
+                                 LineNumber number);
+
+/// Describes a block as a failure that is not yet signed.
+Failure to_failure(Block block, const Window& window);
+
+/// A failure that quotes `line`, with an excerpt from lines `first` to `last`.
+Failure failure_at(const Window& window, LineNumber line, LineNumber first, LineNumber last);
+
+}  // namespace wick::ci

@@ -1,0 +1,59 @@
+#include "ci_tools/logs/classify.h"
+
+#include <utility>
+
+#include "ci_tools/error.h"
+#include "ci_tools/input/reader.h"
+#include "ci_tools/logs/junit.h"
+#include "ci_tools/logs/rank.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::size_t kMaxReportSize = std::size_t{256} << 20U;
+
+ScannedLog scan(std::string_view first, const ByteSource& source, const PatternSet& patterns,
+                ScanOptions options) {
+  refuse_utf16(first);
+  Scanner scanner(patterns, std::move(options));
+  for (auto piece = first; !piece.empty(); piece = source()) {
+    scanner.feed(piece);
+  }
+  return scanner.finish();
+}
+
+}  // namespace
+
+ByteSource bytes_of(std::string_view bytes) {
+  return [bytes]() mutable { return std::exchange(bytes, {}); };
+}
+
+ScannedLog scan_log(const ByteSource& source, const PatternSet& patterns, ScanOptions options) {
+  return scan(source(), source, patterns, std::move(options));
+}
+
+Findings classify(const ByteSource& source, const PatternSet& patterns, const Baseline* baseline,
+                  ScanOptions options) {
+  auto piece = source();
+  if (!looks_like_junit(piece)) {
+    return rank(scan(piece, source, patterns, std::move(options)), baseline);
+  }
+  std::string xml;
+  for (; !piece.empty(); piece = source()) {
+    if (xml.size() + piece.size() > kMaxReportSize) {
+      throw LimitError("it is a JUnit report larger than the limit of 256 MiB");
+    }
+    xml.append(piece);
+  }
+  return read_junit(xml);
+}
+
+void learn_baseline(const ByteSource& source, const PatternSet& patterns, Baseline& baseline) {
+  ScanOptions options;
+  options.observer = [&](LineNumber /*number*/, std::string_view text, const Pattern* /*by*/) {
+    baseline.add_line(text);
+  };
+  baseline.add_findings(scan_log(source, patterns, std::move(options)));
+}
+
+}  // namespace wick::ci

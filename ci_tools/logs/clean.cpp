@@ -1,0 +1,240 @@
+#include "ci_tools/logs/clean.h"
+
+#include "ci_tools/logs/escapes.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::size_t kMaxBranches = 256;
+
+/// Removes `length` characters and the space after them, if a space or the end follows.
+bool strip_field(std::string_view& text, std::size_t length) {
+  if (length == 0 || length > text.size() || (length < text.size() && text[length] != ' ')) {
+    return false;
+  }
+  text.remove_prefix(std::min(length + 1, text.size()));
+  return true;
+}
+
+/// The length of "03:04:05" or "03:04:05.678" at the start of `text`, or 0.
+std::size_t clock_length(std::string_view text) {
+  if (!has_shape(text, "99:99:99")) {
+    return 0;
+  }
+  return text.size() > 8 && text[8] == '.' ? 9 + run_length(text, 9, is_digit) : 8;
+}
+
+/// The length of "2024-01-02T03:04:05.678Z" at the start of `text`, or 0.
+std::size_t stamp_length(std::string_view text) {
+  const auto clock = has_shape(text, "9999-99-99T") ? clock_length(text.substr(11)) : 0;
+  return clock != 0 && text.size() > 11 + clock && text[11 + clock] == 'Z' ? 12 + clock : 0;
+}
+
+/// "Dec 26 18:52:08 ", as `ts` writes it.
+bool strip_syslog_time(std::string_view& text) {
+  return text.size() >= 15 && text[3] == ' ' && has_shape(text.substr(5), "9 99:99:99") &&
+         is_letter(text[1]) && strip_field(text, 15);
+}
+
+/// BuildKit's "#12 3.456 ".
+bool strip_build_stage(std::string_view& text) {
+  const auto stage = 1 + run_length(text, 1, is_digit);
+  if (stage == 1 || !has_shape(text.substr(stage), " 9")) {
+    return false;
+  }
+  const auto dot = stage + 1 + run_length(text, stage + 1, is_digit);
+  return has_shape(text.substr(dot), ".9") &&
+         strip_field(text, dot + 1 + run_length(text, dot + 1, is_digit));
+}
+
+/// Gradle's "[LIFECYCLE] [org.gradle.api.Project] ", which follows a time.
+void strip_gradle_logger(std::string_view& text) {
+  const auto level = text.starts_with('[') ? 1 + run_length(text, 1, is_letter) : 0;
+  const auto logger = text.substr(level);
+  if (level > 1 && (logger.starts_with("] [org.gradle.") || logger.starts_with("] [system."))) {
+    strip_field(text, text.find(']', level + 1) + 1);
+  }
+}
+
+/// Compose's "web_1  | " and "web-1  | ".
+bool strip_service(std::string_view& text) {
+  const auto bar = text.substr(0, 48).find('|');
+  if (bar == npos || bar < 4 || text[bar - 1] != ' ') {
+    return false;
+  }
+  const auto name = trim(text.substr(0, bar));
+  return name.size() > 2 && is_digit(name.back()) && is_one_of(name[name.size() - 2], {'_', '-'}) &&
+         !contains(name, " ") && strip_field(text, bar + 1);
+}
+
+std::string_view marker_name(std::string_view text) {
+  return text.substr(0, run_length(text, 0, [](char c) {
+                       return is_alnum(c) || c == '_' || c == '-' || c == '.';
+                     }));
+}
+
+}  // namespace
+
+CleanLine Cleaner::clean(std::string_view raw, std::vector<Marker>& markers) {
+  CleanLine line{.text = raw};
+  strip_job_and_step(line.text, markers);
+  while (strip_prefix(line)) {
+  }
+  // Most lines of a log with CRLF have no other control character, and need no rendering.
+  const auto control = find_control(line.text);
+  if (control != npos && control + 1 == line.text.size() && line.text.back() == '\r') {
+    line.text.remove_suffix(1);
+    while (strip_prefix(line)) {  // one that ends the line
+    }
+  } else if (control != npos) {
+    read_markers(line.text, markers);
+    line.red = render_line(line.text, rendered_);
+    line.text = rendered_;
+    if (line.text.starts_with("travis_") || line.text.starts_with("section_")) {
+      line.text = contains(line.text, " ") || !contains(line.text, ":") ? line.text : "";
+    }
+    while (strip_prefix(line)) {
+    }
+  }
+  while (!line.text.empty() && is_space(line.text.back())) {
+    line.text.remove_suffix(1);
+  }
+  return line;
+}
+
+// A marker ends in a carriage return, so that a terminal hides it.
+void Cleaner::read_markers(std::string_view raw, std::vector<Marker>& markers) {
+  for (auto end = raw.find('\r'); end != npos; end = raw.find('\r')) {
+    const auto segment = raw.substr(0, end);
+    raw.remove_prefix(end + 1);
+    const auto add = [&](std::string_view tag, Marker::Type type) {
+      const auto at = segment.find(tag);
+      if (at == npos) {
+        return false;
+      }
+      auto rest = segment.substr(at + tag.size());
+      if (type == Marker::Type::Section) {
+        rest.remove_prefix(rest.find(':') + 1);
+        promises_ending_ = true;
+      }
+      markers.push_back({.type = type, .name = std::string(marker_name(rest)), .job = {}});
+      return true;
+    };
+    if (!raw.empty() && !add("travis_time:start:", Marker::Type::TimerStart) &&
+        !add("travis_time:end:", Marker::Type::TimerEnd)) {
+      add("section_start:", Marker::Type::Section);
+    }
+  }
+}
+
+// `gh run view --log` writes the job, a tab, the step, a tab, then the runner's line.
+void Cleaner::strip_job_and_step(std::string_view& text, std::vector<Marker>& markers) {
+  if (!job_and_step_.empty() && consume(text, job_and_step_)) {
+    return;
+  }
+  const auto first = text.find('\t');
+  const auto second = first == npos || first == 0 ? npos : text.find('\t', first + 1);
+  if (second == npos) {
+    return;
+  }
+  auto rest = text.substr(second + 1);
+  consume(rest, kByteOrderMark);
+  if (stamp_length(rest) == 0 || stamp_length(text) != 0) {
+    return;
+  }
+  auto job = text.substr(0, first);
+  consume(job, kByteOrderMark);
+  markers.push_back({.type = Marker::Type::JobStep,
+                     .name = std::string(text.substr(first + 1, second - first - 1)),
+                     .job = std::string(job)});
+  job_and_step_ = text.substr(0, second + 1);
+  text = rest;
+}
+
+bool Cleaner::strip_prefix(CleanLine& line) {
+  auto& text = line.text;
+  if (text.empty()) {
+    return false;
+  }
+  if (is_digit(text[0])) {
+    return strip_numeric_prefix(line);
+  }
+  switch (text[0]) {
+    case '[':
+      return strip_bracketed_prefix(text);
+    case '#':
+      if (consume(text, "##[error]")) {
+        line.annotated = true;
+        return true;
+      }
+      return consume(text, "##[warning]") || strip_build_stage(text);
+    case '\xEF':
+      return consume(text, kByteOrderMark);
+    default:
+      return is_letter(text[0]) && (strip_syslog_time(text) || strip_service(text));
+  }
+}
+
+bool Cleaner::strip_numeric_prefix(CleanLine& line) {
+  auto& text = line.text;
+  if (const auto length = stamp_length(text); strip_field(text, length)) {
+    constexpr std::size_t kGitLab = 27;  // six digits of fraction; GitHub and Azure have seven
+    promises_ending_ = promises_ending_ || length == kGitLab + 1;
+    if (length == kGitLab && text.size() >= 3 && is_hex(text[0]) && is_hex(text[1]) &&
+        (text[2] == 'O' || text[2] == 'E')) {
+      line.continues = text.size() > 3 && text[3] == '+';
+      text.remove_prefix(std::min<std::size_t>(4, text.size()));
+    }
+    return true;
+  }
+  if (strip_field(text, clock_length(text))) {
+    // Some Jenkins versions put two spaces after the time, on every line.
+    clock_gap_ = clock_gap_ && (text.empty() || text[0] == ' ' || text[0] == '\r');
+    text.remove_prefix(clock_gap_ && text.starts_with(' ') ? 1 : 0);
+    strip_gradle_logger(text);
+    return true;
+  }
+  // With -V, CTest puts the test's number before its output.
+  const auto digits = run_length(text, 0, is_digit);
+  if (text.substr(digits).starts_with(": Test command: ")) {
+    in_ctest_ = true;
+  }
+  if (in_ctest_ && text.substr(digits).starts_with(':')) {
+    return strip_field(text, digits + 1);
+  }
+  // MSBuild numbers the projects that it builds at once.
+  if (text.substr(digits).starts_with('>') && digits <= 3) {
+    text.remove_prefix(digits + 1);
+    return true;
+  }
+  return false;
+}
+
+bool Cleaner::strip_bracketed_prefix(std::string_view& text) {
+  const auto close = text.substr(0, 100).find(']');
+  if (close == npos || close == 1) {
+    return false;
+  }
+  const auto inside = text.substr(1, close - 1);
+  auto after = text.substr(close + 1);
+  if (stamp_length(inside) == inside.size() || clock_length(inside) == inside.size()) {
+    return strip_field(text, close + 1);
+  }
+  if ((inside.starts_with("rank") || inside.starts_with("default")) && after.starts_with(':')) {
+    text = after.substr(after.starts_with(": ") ? 2 : 1);
+    return true;
+  }
+  // Jenkins names a parallel branch once, then puts that name before the branch's output.
+  if (inside == "Pipeline") {
+    promises_ending_ = true;
+    if (const auto at = after.find("{ (Branch: "); at != npos && branches_.size() < kMaxBranches) {
+      after.remove_prefix(at + 11);
+      branches_.emplace_back(after.substr(0, after.rfind(')')));
+    }
+    return false;
+  }
+  return std::ranges::find(branches_, inside) != branches_.end() && strip_field(text, close + 1);
+}
+
+}  // namespace wick::ci

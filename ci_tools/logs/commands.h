@@ -1,0 +1,20 @@
+// Shell commands as logs echo them.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace wick::ci {
+
+/// The command in "+ make", "$ make" or "[command]make".
+std::optional<std::string_view> echoed_command(std::string_view line);
+
+/// Whether the command runs a script or a program of the project's, as opposed to a system tool.
+bool runs_script(std::string_view command);
+
+/// Adds the scripts and build files that `command` uses.
+void collect_scripts(std::string_view command, std::set<std::string, std::less<>>& scripts);
+
+}  // namespace wick::ci

@@ -1,0 +1,16 @@
+// Turns terminal output into the text that a terminal would have left on the line.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace wick::ci {
+
+/// The offset of the first control character or caret (colour codes get spelled "^["), or npos.
+std::size_t find_control(std::string_view text);
+
+/// Replaces `out` with `line` less its escape sequences, control characters and overwritten
+/// text. Returns whether any of the text was red.
+bool render_line(std::string_view line, std::string& out);
+
+}  // namespace wick::ci

@@ -1,0 +1,50 @@
+#include "ci_tools/logs/examples.h"
+
+#include <fmt/format.h>
+
+#include "ci_tools/logs/scan.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+std::vector<std::string_view> patterns_taking(std::string_view log, const PatternSet& patterns) {
+  std::vector<std::string_view> ids;
+  ScanOptions options;
+  options.observer = [&](LineNumber /*number*/, std::string_view /*text*/, const Pattern* by) {
+    if (by != nullptr) {
+      ids.push_back(by->id);
+    }
+  };
+  Scanner scanner(patterns, options);
+  scanner.feed(log);
+  scanner.finish();
+  return ids;
+}
+
+}  // namespace
+
+std::vector<std::string> check_examples(const Pattern& pattern, const PatternSet& patterns) {
+  std::vector<std::string> problems;
+  const auto report = [&](std::string_view what, std::string_view example) {
+    problems.push_back(fmt::format("{}:{}: {} {}: {}", pattern.file, pattern.line, pattern.id, what,
+                                   example.substr(0, example.find('\n'))));
+  };
+  for (const auto example : pattern.examples) {
+    const auto ids = patterns_taking(example, patterns);
+    if (ids.empty()) {
+      report("does not match its example", example);
+    } else if (std::ranges::find(ids, pattern.id) == ids.end()) {
+      report(fmt::format("does not get its example, which goes to {}", fmt::join(ids, ", ")),
+             example);
+    }
+  }
+  for (const auto example : pattern.counterexamples) {
+    if (std::ranges::count(patterns_taking(example, patterns), pattern.id) != 0) {
+      report("matches its counterexample", example);
+    }
+  }
+  return problems;
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "ci_tools/logs/baseline.h"
+#include "ci_tools/logs/step.h"
+
+namespace wick::ci {
+
+/// Told why a line that a pattern took was ranked down or left out.
+using RankTrace = std::function<void(LineNumber, std::string_view)>;
+
+/// Picks, from all that a scan found, what failed the job, and orders and signs it.
+/// `baseline` may be null.
+Findings rank(ScannedLog log, const Baseline* baseline, const RankTrace& trace = {});
+
+}  // namespace wick::ci

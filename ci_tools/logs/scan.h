@@ -1,0 +1,72 @@
+// One pass over a log: clean each line, try the patterns on it, and file what they find by step.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ci_tools/logs/block.h"
+#include "ci_tools/logs/shortlist.h"
+#include "ci_tools/logs/step.h"
+#include "ci_tools/logs/steps.h"
+#include "ci_tools/logs/window.h"
+
+namespace wick::ci {
+
+struct ScanOptions {
+  /// Try every pattern on every line, without the prefilter. Slow; for checking the prefilter.
+  bool exhaustive = false;
+  /// Told of each cleaned line, and of the pattern that took it, if one did.
+  std::function<void(LineNumber, std::string_view, const Pattern*)> observer;
+};
+
+class Scanner {
+ public:
+  Scanner(const PatternSet& patterns, ScanOptions options);
+
+  /// Takes the next bytes of the log, cut anywhere.
+  void feed(std::string_view bytes);
+
+  ScannedLog finish();
+
+ private:
+  /// The block that the scanner is inside.
+  struct Claim {
+    const Pattern* pattern = nullptr;
+    LineNumber last = 0;
+    LineNumber quoted = 0;
+  };
+
+  void push(std::string_view line);
+  void scan_until(LineNumber end);
+  const Pattern* scan_line(LineNumber number, std::span<const Shortlist::Entry> entries);
+  [[nodiscard]] bool may_apply(const Pattern& pattern, LineNumber number, bool is_command) const;
+  void apply(Block block, LineNumber number);
+  void take_unmatched(LineNumber number);
+  void add_cause(Block block, LineNumber number);
+  void add_hint(const Pattern* pattern, int weight, LineNumber number, std::optional<Block> block);
+  void add_wrapper(Block block);
+  void retry(const Block& block, LineNumber number);
+  void end_step(Block block, LineNumber number);
+  Candidate to_candidate(Block block) const;
+
+  const PatternSet* patterns_;
+  ScanOptions options_;
+  Window window_;
+  Shortlist shortlist_;
+  StepTracker steps_{window_};
+  std::string partial_line_;
+  LineNumber next_ = 1;
+  Claim claim_;
+  Claim container_;
+  LineNumber muted_until_ = 0;
+  LineNumber last_success_ = 0;
+  std::set<std::string, std::less<>> scripts_;
+  std::string incomplete_;
+  bool has_ending_ = false;
+};
+
+}  // namespace wick::ci

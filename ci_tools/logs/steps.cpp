@@ -1,0 +1,230 @@
+#include "ci_tools/logs/steps.h"
+
+#include <functional>
+#include <ranges>
+
+#include "ci_tools/logs/block.h"
+#include "ci_tools/logs/commands.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::size_t kMaxBytes = std::size_t{16} << 20U;
+constexpr std::size_t kMaxHints = 32;
+constexpr std::size_t kMaxTimers = 64;
+constexpr std::size_t kMaxNameLength = 200;
+constexpr LineNumber kMaxOutputLines = 300;
+constexpr LineNumber kGuessLines = 12;
+
+std::size_t size_of(const Candidate& candidate) {
+  const auto& failure = candidate.failure;
+  return sizeof candidate + failure.excerpt.size() + failure.message.size() +
+         (3 * failure.text.size());
+}
+
+std::size_t size_of(const Step& step) {
+  std::size_t bytes = sizeof step;
+  if (step.tail) {
+    bytes += size_of(step.tail->guess) + step.tail->output.size();
+  }
+  for (const auto& cause : step.causes) {
+    bytes += size_of(cause);
+  }
+  for (const auto& hint : step.hints) {
+    bytes += size_of(hint);
+  }
+  return bytes;
+}
+
+/// GitLab's own sections. Those that a script opens are only folds within its step.
+bool is_runner_section(std::string_view name) {
+  return name.starts_with("prepare_") || name.starts_with("step_") || name.ends_with("_script") ||
+         name.ends_with("_cache") || contains(name, "load_artifacts") ||
+         is_one_of(name, {"resolve_secrets", "get_sources", "cleanup_file_variables"});
+}
+
+}  // namespace
+
+Step& StepTracker::last_working_step() {
+  for (auto& step : std::views::reverse(steps_)) {
+    if (!step.is_cleanup && (!step.is_aftermath || step.last_output != 0)) {
+      return step;
+    }
+  }
+  return current();
+}
+
+void StepTracker::begin(LineNumber number, std::string_view name, bool is_cleanup) {
+  close(number);
+  Step next;
+  next.name = shorten(name, kMaxNameLength);
+  next.job = current().job;
+  next.is_cleanup = is_cleanup;
+  const auto& last = current();
+  if (last.last_output == 0 && last.last_wrapper == 0 && last.outcome == Step::Outcome::Unknown) {
+    current() = std::move(next);
+  } else {
+    bytes_ += size_of(last);
+    steps_.push_back(std::move(next));
+    make_room();
+  }
+  command_ = output_command_ = number;
+  command_text_.clear();
+  in_script_ = false;
+}
+
+bool StepTracker::apply(const Marker& marker, LineNumber number) {
+  switch (marker.type) {
+    case Marker::Type::TimerStart:
+      // Scripts nest timers of their own inside Travis's.
+      if (timers_.size() < kMaxTimers) {
+        timers_.push_back(marker.name);
+      }
+      if (timers_.size() > 1) {
+        return false;
+      }
+      begin(number, echoed_command(window_->text(number)).value_or(""), false);
+      return true;
+    case Marker::Type::TimerEnd:
+      timers_.erase(std::ranges::find(timers_, marker.name), timers_.end());
+      return false;
+    case Marker::Type::Section:
+      if (!is_runner_section(marker.name)) {
+        return false;
+      }
+      begin(number, marker.name,
+            marker.name.ends_with("_on_failure") || marker.name.starts_with("archive_cache") ||
+                marker.name == "after_script" || marker.name == "cleanup_file_variables");
+      return true;
+    case Marker::Type::JobStep:
+      begin(number, marker.name == "UNKNOWN STEP" ? "" : marker.name,
+            marker.name.starts_with("Post ") || marker.name == "Complete job");
+      current().job = shorten(marker.job, kMaxNameLength);
+      return true;
+  }
+  return false;
+}
+
+void StepTracker::command(LineNumber number, std::string_view text, bool is_routine) {
+  if (!is_routine) {
+    if (text == command_text_) {  // a second try
+      recover(current().last_command, number, 100);
+    }
+    command_text_ = text;
+    current().last_command = number;
+  }
+  command_ = number;
+  in_script_ = !is_routine && runs_script(text);
+}
+
+void StepTracker::add_cause(Step& step, Candidate candidate) {
+  candidate.command = command_;
+  bytes_ += size_of(candidate);
+  step.causes.push_back(std::move(candidate));
+  make_room();
+}
+
+void StepTracker::add_hint(Candidate candidate) {
+  auto& hints = current().hints;
+  if (hints.size() == kMaxHints) {
+    hints.pop_front();
+  }
+  candidate.command = command_;
+  hints.push_back(std::move(candidate));
+}
+
+void StepTracker::recover(LineNumber since, LineNumber now, int max_weight) {
+  const auto mark = [&](auto& candidates) {
+    for (auto& candidate : std::views::reverse(candidates)) {
+      if (candidate.failure.last_line < since) {
+        break;
+      }
+      const bool can_pass =
+          is_one_of(candidate.failure.kind, {Kind::Infrastructure, Kind::Dependency, Kind::Timeout,
+                                             Kind::Crash, Kind::Other});
+      if (can_pass && candidate.weight <= max_weight && candidate.retried_at == 0) {
+        candidate.retried_at = now;
+      }
+    }
+  };
+  mark(current().causes);
+  mark(current().hints);
+}
+
+void StepTracker::fail(Step& step) {
+  step.outcome = Step::Outcome::Failed;
+  any_failed_ = true;
+}
+
+void StepTracker::close(LineNumber end) {
+  auto& step = current();
+  const auto last = step.last_output;
+  if (last < window_->begin()) {
+    return;
+  }
+  const auto lowest = std::max({output_command_, window_->begin(), last - kGuessLines});
+  Tail tail;
+  tail.guess.failure = failure_at(*window_, last, std::min(lowest, last), last);
+  tail.guess.role = Role::Hint;
+  tail.guess.command = output_command_;
+  tail.from_script = output_from_script_;
+  if (step.last_command < last && output_command_ >= window_->begin() &&
+      last - output_command_ <= kMaxOutputLines) {
+    for (auto number = output_command_; number < std::min(end, last + kMaxOutputLines); ++number) {
+      if (!window_->line(number).noise && !window_->text(number).empty()) {
+        tail.output.append(window_->text(number)).push_back('\n');
+      }
+    }
+  }
+  step.tail = std::move(tail);
+}
+
+// Gives up the least useful first: earlier steps that did not fail, then weak causes, then the
+// later steps. Each pass frees half, so the cost stays linear in the size of the log.
+void StepTracker::make_room() {
+  if (bytes_ <= kMaxBytes) {
+    return;
+  }
+  bytes_ = 0;
+  for (const auto& step : steps_) {
+    bytes_ += size_of(step);
+  }
+  const auto is_strong = [](const Candidate& cause) { return cause.weight >= kStrongWeight; };
+  const auto is_full = [&] { return bytes_ > kMaxBytes / 2; };
+  const auto drop = [&](const Step& step) {
+    bytes_ -= size_of(step);
+    overflowed_ = overflowed_ || step.outcome == Step::Outcome::Failed ||
+                  std::ranges::any_of(step.causes, is_strong);
+  };
+  std::erase_if(steps_, [&, open = &current()](const Step& step) {
+    const bool goes = is_full() && &step != open && step.outcome != Step::Outcome::Failed;
+    if (goes) {
+      drop(step);
+    }
+    return goes;
+  });
+  while (is_full() && steps_.size() > 2) {
+    drop(*(steps_.end() - 2));
+    steps_.erase(steps_.end() - 2);
+  }
+  for (auto& step : steps_) {
+    if (!is_full()) {
+      break;
+    }
+    bytes_ -= size_of(step);
+    std::erase_if(step.causes, std::not_fn(is_strong));
+    while (size_of(step) > kMaxBytes / 4 && !step.causes.empty()) {
+      step.causes.resize(step.causes.size() / 2);
+      overflowed_ = true;
+    }
+    bytes_ += size_of(step);
+  }
+}
+
+std::deque<Step> StepTracker::finish() {
+  close(window_->end());
+  return std::move(steps_);
+}
+
+}  // namespace wick::ci

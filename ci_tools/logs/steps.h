@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ci_tools/logs/step.h"
+#include "ci_tools/logs/window.h"
+
+namespace wick::ci {
+
+/// Divides a log into steps as it goes by, and files what is found under them.
+class StepTracker {
+ public:
+  explicit StepTracker(const Window& window) : window_(&window), steps_(1) {}
+
+  Step& current() { return steps_.back(); }
+
+  /// The step that an ending refers to: services report it after their own cleaning up.
+  Step& last_working_step();
+
+  /// Ends the current step before line `number`.
+  void begin(LineNumber number, std::string_view name, bool is_cleanup);
+
+  /// Returns whether the marker began a step.
+  bool apply(const Marker& marker, LineNumber number);
+
+  /// Notes an echoed command. A routine one, such as printing statistics, is never what failed.
+  void command(LineNumber number, std::string_view text, bool is_routine);
+
+  /// Notes a line that is neither a wrapper nor noise.
+  void output(LineNumber number) {
+    current().last_output = number;
+    output_command_ = command_;
+    output_from_script_ = in_script_;
+  }
+
+  void add_cause(Step& step, Candidate candidate);
+  void add_hint(Candidate candidate);
+
+  /// Marks what failed from line `since` on as over, tests and builds aside.
+  void recover(LineNumber since, LineNumber now, int max_weight);
+
+  [[nodiscard]] bool any_failed() const { return any_failed_; }
+  void fail(Step& step);
+
+  /// Whether there was so much to keep that causes were dropped.
+  [[nodiscard]] bool overflowed() const { return overflowed_; }
+
+  std::deque<Step> finish();
+
+ private:
+  void close(LineNumber end);
+  void make_room();
+
+  const Window* window_;
+  std::deque<Step> steps_;
+  std::vector<std::string> timers_;
+  std::string command_text_;
+  LineNumber command_ = 1;
+  LineNumber output_command_ = 1;
+  std::size_t bytes_ = 0;
+  bool in_script_ = false;
+  bool output_from_script_ = false;
+  bool any_failed_ = false;
+  bool overflowed_ = false;
+};
+
+}  // namespace wick::ci

@@ -1,0 +1,133 @@
+#include "ci_tools/patterns/load.h"
+
+#include <tuple>
+
+#include "ci_tools/config/toml_table.h"
+#include "ci_tools/patterns/expression.h"
+#include "ci_tools/patterns/literals.h"
+
+namespace wick::ci {
+namespace {
+
+int default_weight(Role role) {
+  switch (role) {
+    case Role::Cause:
+    case Role::Summary:
+      return 80;
+    case Role::Symptom:
+      return 70;
+    case Role::Hint:
+      return 30;
+    case Role::Wrapper:
+    case Role::Retry:
+    case Role::Success:
+      return 85;
+    default:
+      return 95;
+  }
+}
+
+void check_expression(const TomlTable& table, std::string_view key, std::string_view source) {
+  if (const auto problem = Expression(source).problem(); !problem.empty()) {
+    table.fail(key, "is not a usable regular expression: " + problem);
+  }
+}
+
+}  // namespace
+
+void PatternList::load(TomlTable& file, std::span<const Pattern> overridable) {
+  for (auto& table : file.tables("pattern")) {
+    load_one(table, overridable);
+  }
+}
+
+void PatternList::load_one(TomlTable& table, std::span<const Pattern> overridable) {
+  std::string id;
+  table.read("id", id);
+  if (id.empty()) {
+    table.fail("id", "is missing: each pattern needs a name, such as \"mytool.error\"");
+  }
+  if (std::ranges::find(patterns_, id, &Pattern::id) != patterns_.end()) {
+    table.fail("id", "is '" + id + "', which another pattern has already");
+  }
+  const auto original = std::ranges::find(overridable, id, &Pattern::id);
+  Pattern pattern = original == overridable.end() ? Pattern{} : *original;
+  pattern.id = keep(id);
+  pattern.file = keep(table.file());
+  pattern.line = table.line();
+
+  table.read_name("role", pattern.role);
+  if (original == overridable.end() || original->role != pattern.role) {
+    pattern.weight = default_weight(pattern.role);
+    pattern.max_lines = pattern.role == Role::Retry ? 10 : 200;
+  }
+  table.read_name("kind", pattern.kind);
+  table.read("weight", pattern.weight, 0, 100);
+  table.read("max_lines", pattern.max_lines, 1, kMaxBlockLines);
+  table.read("container", pattern.container);
+  table.read("fails_step", pattern.fails_step);
+  table.read("inconclusive", pattern.inconclusive);
+  if (table.has("match")) {
+    pattern.examples = pattern.counterexamples = {};  // they were for another expression
+  }
+  read_expression(table, "match", pattern.match);
+  read_expression(table, "unless", pattern.unless);
+  read_expression(table, "from", pattern.from);
+  read_expression(table, "continues", pattern.continues);
+  read_expression(table, "until", pattern.until);
+  read_expression(table, "through", pattern.through);
+  read_expression(table, "needs", pattern.needs);
+  read_expression(table, "message", pattern.message);
+  if (pattern.block == Shape::Line &&
+      (table.has("continues") || table.has("until") || table.has("through"))) {
+    pattern.block = Shape::Open;
+  }
+  table.read_name("block", pattern.block);
+  for (const auto& [key, list] :
+       {std::pair("quote", &pattern.quote), std::pair("details", &pattern.details)}) {
+    read_list(table, key, *list);
+    for (const auto source : *list) {
+      check_expression(table, key, source);
+    }
+  }
+  read_list(table, "examples", pattern.examples);
+  read_list(table, "counterexamples", pattern.counterexamples);
+  table.reject_unknown_keys();
+
+  if (pattern.match.empty()) {
+    table.fail("match", "is missing, and no built-in pattern is called '" + id + "'");
+  }
+  if (Expression(pattern.match).matches("")) {
+    table.fail("match", "matches an empty line, so it says nothing about a log");
+  }
+  std::tie(pattern.first_min, pattern.first_max) = first_character_range(pattern.match);
+  patterns_.push_back(pattern);
+}
+
+void PatternList::read_expression(TomlTable& table, std::string_view key,
+                                  std::string_view& target) {
+  std::string source;
+  table.read(key, source);
+  if (table.has(key)) {
+    check_expression(table, key, source);
+    target = keep(std::move(source));
+  }
+}
+
+void PatternList::read_list(TomlTable& table, std::string_view key, Strings& target) {
+  std::vector<std::string> items;
+  table.read(key, items);
+  if (table.has(key)) {
+    auto& views = lists_.emplace_back();
+    for (auto& item : items) {
+      views.push_back(keep(std::move(item)));
+    }
+    target = views;
+  }
+}
+
+std::string_view PatternList::keep(std::string text) {
+  return texts_.emplace_back(std::move(text));
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,82 @@
+#include "ci_tools/patterns/pattern_set.h"
+
+#include <fmt/format.h>
+
+#include "ci_tools/patterns/builtin.h"
+#include "ci_tools/text/digest.h"
+#include "ci_tools/text/names.h"
+#include "ci_tools/text/paths.h"
+
+namespace wick::ci {
+namespace {
+
+std::string behaviour(const Pattern& p) {
+  return digest({p.id, name_of(p.role), name_of(p.kind), name_of(p.block), p.match, p.unless,
+                 p.from, p.continues, p.until, p.through, p.needs, p.message,
+                 fmt::format("{} {} {} {} {}|{}", p.weight, p.max_lines, p.container, p.fails_step,
+                             fmt::join(p.quote, "\n"), fmt::join(p.details, "\n"))});
+}
+
+}  // namespace
+
+Rule::Rule(const Pattern& source)
+    : pattern(&source),
+      match(source.match),
+      unless(source.unless),
+      from(source.from),
+      continues(source.continues),
+      until(source.until),
+      through(source.through),
+      needs(source.needs),
+      message(source.message) {}
+
+PatternSet::PatternSet(PatternList project, std::span<const std::string> disabled)
+    : project_(std::move(project)), version_(builtin_version()) {
+  const auto own = project_.patterns();
+  struct Entry {
+    const Pattern* pattern;
+    Target* target;
+  };
+  std::vector<Entry> entries;
+  filters_.reserve(2);
+  const auto add = [&](std::span<const Pattern> patterns, std::string_view compiled,
+                       std::span<const Pattern> overrides) {
+    filters_.push_back({.prefilter = Prefilter(compiled),
+                        .targets = std::vector<Target>(patterns.size())});
+    for (std::size_t i = 0; i < patterns.size(); ++i) {
+      const auto id = patterns[i].id;
+      if (std::ranges::find(overrides, id, &Pattern::id) == overrides.end() &&
+          std::ranges::none_of(disabled, [&](const auto& glob) { return glob_match(glob, id); })) {
+        entries.push_back({.pattern = &patterns[i], .target = &filters_.back().targets[i]});
+      }
+    }
+  };
+  if (!own.empty()) {
+    add(own, Prefilter::compile(own), {});
+  }
+  add(builtin_patterns(), builtin_prefilter(), own);
+
+  std::ranges::stable_sort(entries, std::greater{},
+                           [](const Entry& entry) { return entry.pattern->weight; });
+  for (const auto& [pattern, target] : entries) {
+    *target = {.rank = static_cast<std::uint32_t>(rules_.size()), .first_min = pattern->first_min, .first_max = pattern->first_max};
+    rules_.emplace_back(*pattern);
+    for (const Strings list : {pattern->quote, pattern->details}) {
+      for (const auto source : list) {
+        listed_.try_emplace(source, source);
+      }
+    }
+  }
+  for (const auto& pattern : own) {
+    version_ = digest({version_, behaviour(pattern)});
+  }
+  for (const auto& glob : disabled) {
+    version_ = digest({version_, glob});
+  }
+}
+
+const Expression& PatternSet::expression(std::string_view source) const {
+  return listed_.at(source);
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "ci_tools/patterns/expression.h"
+#include "ci_tools/patterns/load.h"
+#include "ci_tools/patterns/pattern.h"
+#include "ci_tools/patterns/prefilter.h"
+
+namespace wick::ci {
+
+/// A pattern with its expressions, ready to be applied.
+struct Rule {
+  explicit Rule(const Pattern& source);
+
+  const Pattern* pattern;
+  Expression match;
+  Expression unless;
+  Expression from;
+  Expression continues;
+  Expression until;
+  Expression through;
+  Expression needs;
+  Expression message;
+};
+
+/// The patterns in force: the built-in ones, less those disabled or overridden, and a project's
+/// own. Thread-safe.
+class PatternSet {
+ public:
+  /// The rule that a prefilter's hit stands for, and the first characters that it accepts: none
+  /// for a pattern that is not in force.
+  struct Target {
+    std::uint32_t rank = 0;
+    std::uint8_t first_min = 1;
+    std::uint8_t first_max = 0;
+  };
+  struct Filter {
+    Prefilter prefilter;
+    std::vector<Target> targets;
+  };
+
+  /// `disabled` holds ids, in which `*` stands for any text.
+  explicit PatternSet(PatternList project = {}, std::span<const std::string> disabled = {});
+
+  /// In the order in which they are tried on a line: heaviest first, then the project's own.
+  [[nodiscard]] const std::deque<Rule>& rules() const { return rules_; }
+  [[nodiscard]] const std::vector<Filter>& filters() const { return filters_; }
+
+  /// The compiled form of an entry of a pattern's `quote` or `details`.
+  [[nodiscard]] const Expression& expression(std::string_view source) const;
+
+  /// Differs between sets that could read a log differently.
+  [[nodiscard]] const std::string& version() const { return version_; }
+
+ private:
+  PatternList project_;
+  std::deque<Rule> rules_;
+  std::vector<Filter> filters_;
+  std::unordered_map<std::string_view, Expression> listed_;
+  std::string version_;
+};
+
+}  // namespace wick::ci

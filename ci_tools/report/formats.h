@@ -1,0 +1,31 @@
+// Results as text. Each function returns a whole document that ends in a newline.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include "ci_tools/logs/batch.h"
+#include "ci_tools/triage/report.h"
+
+namespace wick::ci {
+
+struct TerminalStyle {
+  bool colour = false;
+  bool everything = false;  ///< list all failures, jobs and witnesses, not the first few
+};
+
+/// GitHub's limit on a comment, in characters. Bytes are counted, which is never fewer.
+inline constexpr std::size_t kMaxCommentSize = 65536;
+
+std::string to_terminal(const Report& report, TerminalStyle style);
+std::string to_terminal(std::span<const ClassifiedLog> logs, TerminalStyle style);
+
+std::string to_markdown(const Report& report);
+std::string to_markdown(std::span<const ClassifiedLog> logs);
+
+std::string to_json(const Report& report, const FailOn& fail_on);
+std::string to_json(std::span<const ClassifiedLog> logs);
+std::string to_json(const PatternSet& patterns);
+
+}  // namespace wick::ci

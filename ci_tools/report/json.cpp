@@ -1,0 +1,149 @@
+// Programs depend on these fields. Add to them; never rename or remove one.
+
+#include <nlohmann/json.hpp>
+
+#include "ci_tools/report/formats.h"
+#include "ci_tools/report/wording.h"
+#include "ci_tools/text/names.h"
+
+namespace wick::ci {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// ASCII only, and with no "##" for a CI runner to take as the start of a command.
+std::string dump(const Json& document) {
+  const auto text = document.dump(2, ' ', true, Json::error_handler_t::replace);
+  return replace_all(replace_all(text, "##[", "#\\u0023["), "##vso[", "#\\u0023vso[") + "\n";
+}
+
+void set_if_known(Json& object, const char* key, const std::string& value) {
+  if (!value.empty()) {
+    object[key] = value;
+  }
+}
+
+void set_if_known(Json& object, const char* key, std::int64_t value) {
+  if (value != 0) {
+    object[key] = value;
+  }
+}
+
+Json or_null(const std::string& value) { return value.empty() ? Json() : Json(value); }
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, Convert convert) {
+  auto array = Json::array();
+  for (const auto& item : items) {
+    array.push_back(convert(item));
+  }
+  return array;
+}
+
+Json failure_json(const Failure& failure) {
+  auto out = Json::object();
+  if (failure.line > 0) {
+    out["line"] = failure.line;
+    out["first_line"] = failure.first_line;
+    out["last_line"] = failure.last_line;
+  }
+  out["text"] = failure.text;
+  out["kind"] = name_of(failure.kind);
+  out["signature"] = failure.signature;
+  out["pattern"] = or_null(failure.pattern);
+  set_if_known(out, "test", failure.test);
+  set_if_known(out, "file", failure.file);
+  set_if_known(out, "file_line", failure.source_line);
+  set_if_known(out, "symbol", failure.symbol);
+  set_if_known(out, "message", failure.message);
+  set_if_known(out, "step", failure.step);
+  set_if_known(out, "job", failure.job);
+  out["count"] = failure.count;
+  set_if_known(out, "excerpt_line", failure.excerpt_line);
+  set_if_known(out, "excerpt", failure.excerpt);
+  return out;
+}
+
+Json witness_json(const Witness& witness) {
+  Json out{{"description", witness.description}};
+  set_if_known(out, "commit", witness.commit);
+  set_if_known(out, "pull", witness.pull);
+  set_if_known(out, "job", witness.job);
+  set_if_known(out, "url", witness.url);
+  return out;
+}
+
+Json cause_json(const Cause& cause) {
+  const auto& judgement = cause.judgement;
+  Json out{{"id", cause.id},
+           {"kind", name_of(cause.kind)},
+           {"summary", cause.summary},
+           {"verdict", name_of(judgement.verdict)},
+           {"reason", judgement.reason},
+           {"next_step", judgement.next_step},
+           {"evidence", array_of(judgement.evidence, witness_json)},
+           {"jobs", cause.jobs}};
+  if (const auto& blame = judgement.blame) {
+    out["changed"] = {{"file", blame->file}};
+    set_if_known(out["changed"], "line", blame->line);
+    set_if_known(out["changed"], "text", blame->text);
+  }
+  out["failures"] = array_of(cause.failures, [](const JudgedFailure& item) {
+    auto failure = failure_json(item.failure);
+    failure["job"] = item.job;
+    failure["attempt"] = item.attempt;
+    set_if_known(failure, "log", item.failure.log);
+    failure["reason"] = item.judgement.reason;
+    return failure;
+  });
+  return out;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report, const FailOn& fail_on) {
+  const auto blocks = [&](const JobVerdict& job) { return fail_on.blocks(job); };
+  Json out{{"format", 1},
+           {"summary", headline(report)},
+           {"blocks", std::ranges::any_of(report.jobs, blocks)}};
+  set_if_known(out, "repo", report.repo);
+  set_if_known(out, "commit", report.commit);
+  set_if_known(out, "base", report.base);
+  set_if_known(out, "pull", report.pull);
+  out["causes"] = array_of(report.causes, cause_json);
+  out["jobs"] = array_of(report.jobs, [&](const JobVerdict& job) {
+    Json entry{{"name", job.name},
+               {"verdict", name_of(job.verdict)},
+               {"causes", job.causes},
+               {"status", name_of(job.status)},
+               {"allow_failure", job.allow_failure},
+               {"blocks", blocks(job)}};
+    set_if_known(entry, "url", job.url);
+    return entry;
+  });
+  out["untested"] = jobs_with(report, &JobVerdict::untested);
+  out["notes"] = report.notes;
+  return dump(out);
+}
+
+std::string to_json(std::span<const ClassifiedLog> logs) {
+  return dump({{"format", 1}, {"logs", array_of(logs, [](const ClassifiedLog& log) {
+                                 Json entry{{"path", log.path},
+                                            {"failures", array_of(log.findings.failures, failure_json)}};
+                                 set_if_known(entry, "incomplete", log.findings.incomplete);
+                                 set_if_known(entry, "error", log.error);
+                                 return entry;
+                               })}});
+}
+
+std::string to_json(const PatternSet& patterns) {
+  return dump({{"format", 1}, {"patterns", array_of(patterns.rules(), [](const Rule& rule) {
+                                 const auto& p = *rule.pattern;
+                                 return Json{{"id", p.id},          {"role", name_of(p.role)},
+                                             {"kind", name_of(p.kind)}, {"weight", p.weight},
+                                             {"match", p.match},    {"file", p.file},
+                                             {"line", p.line}};
+                               })}});
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "ci_tools/report/formats.h"
+#include "ci_tools/report/safe_text.h"
+#include "ci_tools/report/wording.h"
+#include "ci_tools/text/names.h"
+#include "ci_tools/triage/group.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::size_t kExcerptWidth = 160;
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kFaint = "2";
+
+std::string_view colour_of(Verdict verdict) {
+  if (is_excuse(verdict)) {
+    return "1;36";
+  }
+  return verdict == Verdict::Introduced ? "1;31" : "1;33";
+}
+
+class Page {
+ public:
+  explicit Page(TerminalStyle style) : style_(style) {}
+
+  [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const {
+    return style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, printable(text)) : printable(text);
+  }
+
+  /// How many of `count` items to show, where `usual` is enough for most readers.
+  [[nodiscard]] std::size_t shown(std::size_t count, std::size_t usual) const {
+    return style_.everything || count <= usual + 1 ? count : usual;
+  }
+
+  void line(const std::string& text) { text_ += text + "\n"; }
+
+  void field(std::string_view name, std::string_view value) {
+    line("    " + paint(kFaint, fmt::format("{:<9}", name)) + " " + printable(value));
+  }
+
+  void list(std::string_view name, const std::vector<std::string>& items, std::size_t usual) {
+    const auto count = shown(items.size(), usual);
+    for (std::size_t i = 0; i < count; ++i) {
+      field(i == 0 ? name : "", items[i]);
+    }
+    if (count < items.size()) {
+      field("", fmt::format("and {} more (--all lists them)", items.size() - count));
+    }
+  }
+
+  void excerpt(const Failure& failure) {
+    for (const auto& [number, text] : excerpt_lines(failure, style_.everything ? 30 : 6)) {
+      const bool is_quoted = number == failure.line;
+      const auto cut = shorten(text, kExcerptWidth * (is_quoted ? 2 : 1));
+      line(paint(kFaint, fmt::format("{:>11} {} ", number, is_quoted ? '>' : '|')) +
+           (is_quoted ? paint(kBold, cut) : printable(cut)));
+    }
+  }
+
+  std::string take() { return std::move(text_); }
+
+ private:
+  TerminalStyle style_;
+  std::string text_;
+};
+
+void add_cause(Page& page, const Cause& cause) {
+  const auto& judgement = cause.judgement;
+  const auto& failure = cause.failures.front().failure;
+  page.line("");
+  page.line(page.paint(colour_of(judgement.verdict), verdict_words(judgement.verdict)) + "  " +
+            counted(cause.jobs.size(), "job") + "  " + page.paint(kBold, cause.summary));
+  page.excerpt(failure);
+  if (failure.line > 0) {
+    page.field("log", fmt::format("{}:{}", failure.log, failure.line));
+  }
+  std::vector<std::string> others;
+  for (const auto& other : std::span(cause.failures).subspan(1)) {
+    others.push_back(summarize(other.failure));
+  }
+  page.list("with", others, 4);
+  page.field("why", judgement.reason);
+  if (judgement.blame && !judgement.blame->text.empty()) {
+    page.field("", shorten(trim(judgement.blame->text), kExcerptWidth));
+  }
+  std::vector<std::string> evidence;
+  for (const auto& witness : judgement.evidence) {
+    evidence.push_back(witness.description);
+  }
+  page.list("evidence", evidence, 2);
+  page.list("jobs", cause.jobs, 3);
+  page.field("next", judgement.next_step);
+}
+
+void add_log(Page& page, const ClassifiedLog& log) {
+  const auto& failures = log.findings.failures;
+  const auto count = page.shown(failures.size(), 5);
+  if (failures.empty()) {
+    page.line(page.paint(kBold, log.path + ":") + " no failure found");
+  }
+  for (const auto& failure : std::span(failures).first(count)) {
+    const auto label = failure.is_guess() ? "guess" : name_of(failure.kind);
+    page.line(fmt::format(
+        "{} {} {}{}{}", page.paint(kBold, fmt::format("{}:{}:", log.path, failure.line)),
+        page.paint(failure.is_guess() ? "1;33" : "1;31", fmt::format("{}:", label)),
+        printable(summarize(failure)),
+        failure.count > 1 ? fmt::format(" ({} times)", failure.count) : "",
+        failure.job.empty() ? "" : page.paint(kFaint, " in job " + failure.job)));
+    page.excerpt(failure);
+  }
+  if (count < failures.size()) {
+    page.line(fmt::format("{}: and {} more (--all lists them)", printable(log.path),
+                          failures.size() - count));
+  }
+  if (!log.findings.incomplete.empty()) {
+    page.line(printable(log.path + ": the log may not show all: " + log.findings.incomplete));
+  }
+}
+
+}  // namespace
+
+std::string to_terminal(const Report& report, TerminalStyle style) {
+  Page page(style);
+  page.line(page.paint(kBold, headline(report)));
+  for (const auto& cause : report.causes) {
+    add_cause(page, cause);
+  }
+  const auto add_jobs = [&](std::string_view title, bool JobVerdict::* flag) {
+    if (const auto names = jobs_with(report, flag); !names.empty()) {
+      page.line("\n" + page.paint(kBold, title));
+      page.list("", names, 5);
+    }
+  };
+  add_jobs("Excused, but stopped before they tested the change:", &JobVerdict::untested);
+  add_jobs("Allowed to fail, so they do not block:", &JobVerdict::allow_failure);
+  for (const auto& note : report.notes) {
+    page.line("\n" + printable(note));
+  }
+  return page.take();
+}
+
+std::string to_terminal(std::span<const ClassifiedLog> logs, TerminalStyle style) {
+  Page page(style);
+  bool is_first = true;
+  for (const auto& log : logs) {
+    if (log.error.empty()) {
+      if (!std::exchange(is_first, false)) {
+        page.line("");
+      }
+      add_log(page, log);
+    }
+  }
+  return page.take();
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,30 @@
+// Phrases that the terminal and Markdown reports share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ci_tools/triage/report.h"
+
+namespace wick::ci {
+
+/// The answer, in a sentence or two.
+std::string headline(const Report& report);
+
+/// "broken on base".
+std::string verdict_words(Verdict verdict);
+
+struct ExcerptLine {
+  LineNumber number;
+  std::string_view text;
+};
+
+/// At most `limit` lines of the failure's excerpt, around the quoted one, less their shared
+/// indentation.
+std::vector<ExcerptLine> excerpt_lines(const Failure& failure, std::size_t limit);
+
+/// The names of the jobs for which `flag` is set.
+std::vector<std::string> jobs_with(const Report& report, bool JobVerdict::* flag);
+
+}  // namespace wick::ci

@@ -1,0 +1,177 @@
+#include "ci_tools/runs/manifest.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "ci_tools/error.h"
+#include "ci_tools/text/names.h"
+
+namespace wick::ci {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kMaxDepth = 32;
+
+/// An object's fields, by type. A null counts as absent. Fields that Wick does not know are
+/// left alone, so that exporters may add their own.
+class Fields {
+ public:
+  Fields(const Json& object, std::string place) : object_(&object), place_(std::move(place)) {
+    if (!object.is_object()) {
+      throw Error(fmt::format("{} must be an object", place_.empty() ? "the whole" : place_));
+    }
+  }
+
+  [[nodiscard]] const Json* find(const char* key) const {
+    const auto found = object_->find(key);
+    return found == object_->end() || found->is_null() ? nullptr : &*found;
+  }
+
+  [[noreturn]] void fail(const char* key, std::string_view reason) const {
+    throw Error(fmt::format("{}{}{} {}", place_, place_.empty() ? "" : ".", key, reason));
+  }
+
+  [[nodiscard]] std::string text(const char* key) const {
+    const auto* value = find(key);
+    if (value != nullptr && !value->is_string()) {
+      fail(key, "must be a string");
+    }
+    return value != nullptr ? value->get<std::string>() : "";
+  }
+
+  [[nodiscard]] std::string commit(const char* key) const {
+    const std::string name(trim(text(key)));
+    return std::ranges::all_of(name, is_hex) ? lowercase(name) : name;
+  }
+
+  /// CI variables are strings, so a number in quotes is a number too.
+  [[nodiscard]] int number(const char* key, int absent) const {
+    const auto* value = find(key);
+    if (value == nullptr) {
+      return absent;
+    }
+    const auto number = to_number(value->is_string() ? value->get<std::string>() : value->dump());
+    if (!number || *number < absent) {
+      fail(key, fmt::format("must be a whole number, {} or more", absent));
+    }
+    return *number;
+  }
+
+  [[nodiscard]] bool flag(const char* key) const {
+    const auto* value = find(key);
+    if (value != nullptr && !value->is_boolean()) {
+      fail(key, "must be true or false");
+    }
+    return value != nullptr && value->get<bool>();
+  }
+
+  [[nodiscard]] std::optional<std::vector<std::string>> texts(const char* key) const {
+    const auto* value = find(key);
+    if (value == nullptr) {
+      return std::nullopt;
+    }
+    if (!value->is_array() ||
+        !std::all_of(value->begin(), value->end(), [](const Json& v) { return v.is_string(); })) {
+      fail(key, "must be a list of strings");
+    }
+    return value->get<std::vector<std::string>>();
+  }
+
+ private:
+  const Json* object_;
+  std::string place_;
+};
+
+Job read_job(const Fields& fields) {
+  Job job;
+  job.name = fields.text("name");
+  if (trim(job.name).empty()) {
+    fields.fail("name", "is missing");
+  }
+  const auto spelled = fields.text("status");
+  const auto status = from_name<Status>(lowercase(spelled) == "canceled" ? "cancelled" : spelled);
+  if (!status) {
+    fields.fail("status", fmt::format("is {}; use one of {}",
+                                      spelled.empty() ? "missing" : "'" + spelled + "'",
+                                      all_names<Status>()));
+  }
+  job.status = *status;
+  job.attempt = fields.number("attempt", 1);
+  job.allow_failure = fields.flag("allow_failure");
+  job.step = fields.text("step");
+  job.url = fields.text("url");
+  job.log = fields.text("log");
+  job.junit = fields.texts("junit").value_or(std::vector<std::string>{});
+  return job;
+}
+
+std::vector<Job> read_jobs(const Fields& fields) {
+  const auto* list = fields.find("jobs");
+  if (list == nullptr || !list->is_array()) {
+    fields.fail("jobs", list == nullptr ? "is missing" : "must be a list");
+  }
+  std::vector<Job> jobs;
+  std::set<std::pair<std::string, int>> seen;
+  for (const auto& entry : *list) {
+    const Fields job_fields(entry, fmt::format("jobs[{}]", jobs.size()));
+    const auto& job = jobs.emplace_back(read_job(job_fields));
+    // Taken for attempts of one job, the passing of one would excuse the failing of the other.
+    if (!seen.emplace(job.name, job.attempt).second) {
+      job_fields.fail("name", fmt::format("repeats '{}', attempt {}; number the attempts, or give "
+                                          "different jobs different names",
+                                          job.name, job.attempt));
+    }
+  }
+  return jobs;
+}
+
+Json parse_json(std::string_view text) {
+  try {
+    return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+      if (depth > kMaxDepth) {
+        throw LimitError(fmt::format("it nests more than {} deep", kMaxDepth));
+      }
+      return true;
+    });
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw Error(fmt::format("it is not valid JSON: {}", shorten(what.substr(what.find(' ') + 1), 300)));
+  }
+}
+
+}  // namespace
+
+Run parse_manifest(std::string_view text) {
+  const auto document = parse_json(text);
+  const Fields fields(document, "");
+  if (const auto format = fields.number("format", 1); format != 1) {
+    fields.fail("format", fmt::format("is {}, and this version of Wick reads 1", format));
+  }
+  Run run;
+  run.repo = lowercase(fields.text("repo"));
+  run.commit = fields.commit("commit");
+  if (const auto time = fields.text("time"); !time.empty()) {
+    run.time = parse_time(time);
+    if (!run.time) {
+      fields.fail("time", "is '" + time + "'; write it like 2026-03-01T10:00:00Z");
+    }
+  }
+  if (const auto* pull = fields.find("pull")) {
+    const Fields about(*pull, "pull");
+    run.pull = {.number = about.number("number", 0),
+                .author = about.text("author"),
+                .target = about.text("target"),
+                .base = about.commit("base")};
+  }
+  run.branch = fields.text("branch");
+  run.parent = fields.commit("parent");
+  run.landed_pull = fields.number("landed_pull", 0);
+  run.changed_files = fields.texts("changed_files");
+  run.jobs = read_jobs(fields);
+  return run;
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "ci_tools/runs/run.h"
+
+namespace wick::ci {
+
+/// Reads the text of a run.json. Throws Error, naming the field, if it is malformed.
+Run parse_manifest(std::string_view text);
+
+}  // namespace wick::ci

@@ -1,0 +1,59 @@
+#include "ci_tools/runs/run.h"
+
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::size_t kShortHash = 7;
+constexpr int kMaxShards = 500;
+
+bool is_hash(std::string_view text) {
+  return text.size() >= kShortHash && std::ranges::all_of(text, is_hex);
+}
+
+bool joins_word(char c) { return is_alnum(c) || c == '.' || c == '/'; }
+
+}  // namespace
+
+const Job* Run::passing_attempt(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      jobs, [&](const Job& job) { return job.status == Status::Passed && job.name == name; });
+  return found == jobs.end() ? nullptr : &*found;
+}
+
+bool same_commit(std::string_view a, std::string_view b) {
+  return is_hash(a) && is_hash(b) ? a.starts_with(b) || b.starts_with(a) : !a.empty() && a == b;
+}
+
+std::string short_commit(std::string_view commit) {
+  return std::string(is_hash(commit) ? commit.substr(0, kShortHash) : commit);
+}
+
+Shard shard_of(std::string_view job) {
+  Shard shard{.family = std::string(job)};
+  for (std::size_t at = 0; at < job.size(); ++at) {
+    if (!is_digit(job[at]) || (at > 0 && joins_word(job[at - 1]))) {
+      continue;
+    }
+    const auto first = job.substr(at, run_length(job, at, is_digit));
+    auto rest = job.substr(at + first.size());
+    // A comma also separates matrix values, so there each number must be a whole value.
+    const bool is_value = at > 0 && (job[at - 1] == '(' || trim(job.substr(0, at)).ends_with(',') ||
+                                     job[at - 1] == '[' || !contains(job, "("));
+    if (!consume(rest, "/") && !(is_value && (consume(rest, ", ") || consume(rest, ",")))) {
+      continue;
+    }
+    const auto second = rest.substr(0, run_length(rest, 0, is_digit));
+    rest.remove_prefix(second.size());
+    const int count = to_number(second).value_or(0);
+    if (count >= 1 && count <= kMaxShards && to_number(first).value_or(count + 1) <= count &&
+        (rest.empty() || !(joins_word(rest[0]) || rest[0] == '-'))) {
+      // The last pair counts: in "(3, 4, 8)" the 3 is some other value.
+      shard = {.family = std::string(job.substr(0, at)) + "#" + std::string(rest), .count = count};
+    }
+  }
+  return shard;
+}
+
+}  // namespace wick::ci

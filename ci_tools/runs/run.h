@@ -1,0 +1,93 @@
+// A run: the CI jobs of one commit. docs/runs.md describes its file.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ci_tools/logs/failure.h"
+#include "ci_tools/text/time.h"
+
+namespace wick::ci {
+
+enum class Status : std::uint8_t {
+  Passed,
+  Failed,
+  TimedOut,
+  Cancelled,
+  Pending,
+  Skipped,
+  NotStarted
+};
+
+constexpr std::array<std::string_view, 7> names_of(Status /*unused*/) {
+  return {"passed", "failed", "timed_out", "cancelled", "pending", "skipped", "not_started"};
+}
+
+/// One attempt at one job.
+struct Job {
+  std::string name;
+  int attempt = 1;
+  Status status = Status::Failed;
+  bool allow_failure = false;
+  std::string step;
+  std::string url;
+  std::string log;
+  std::vector<std::string> junit;
+
+  Findings findings;
+  /// Why its log or a report could not be read; empty if all were.
+  std::string unreadable;
+
+  [[nodiscard]] bool needs_verdict() const {
+    return status != Status::Passed && status != Status::Skipped;
+  }
+};
+
+struct Pull {
+  std::int64_t number = 0;
+  std::string author;
+  std::string target;
+  std::string base;
+};
+
+struct Run {
+  std::string repo;
+  std::string commit;
+  std::optional<Time> time;
+  std::optional<Pull> pull;
+  std::string branch;
+  std::string parent;
+  std::int64_t landed_pull = 0;
+  std::optional<std::vector<std::string>> changed_files;
+  std::vector<Job> jobs;
+
+  /// The commit that the change was tested against; empty if not known.
+  [[nodiscard]] const std::string& base() const { return pull ? pull->base : parent; }
+  [[nodiscard]] const std::string& target() const { return pull ? pull->target : branch; }
+  [[nodiscard]] std::string author() const { return pull ? pull->author : ""; }
+  /// The pull request that the change belongs to, or 0.
+  [[nodiscard]] std::int64_t change() const { return pull ? pull->number : landed_pull; }
+
+  /// An attempt at the job called `name` that passed, or null.
+  [[nodiscard]] const Job* passing_attempt(std::string_view name) const;
+};
+
+/// Whether the two name one commit. A hash may be shortened to seven digits.
+bool same_commit(std::string_view a, std::string_view b);
+
+std::string short_commit(std::string_view commit);
+
+/// Where a job stands among the shards that share out the same work.
+struct Shard {
+  std::string family;  ///< the job's name with the shard numbers left out
+  int count = 1;
+};
+
+/// Only a pair such as "2, 4" or "2/4" marks a shard. A lone number may be a version.
+Shard shard_of(std::string_view job);
+
+}  // namespace wick::ci

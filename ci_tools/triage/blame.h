@@ -1,0 +1,27 @@
+// What a change has to do with a failure.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "ci_tools/git/diff.h"
+#include "ci_tools/triage/report.h"
+
+namespace wick::ci {
+
+/// The changed line, or else file, that holds the failure's schema text, source location or symbol.
+std::optional<Blame> blame(const Failure& failure, const Diff& diff);
+
+/// The changed file that holds the failing test.
+std::optional<std::string> edited_test(const Failure& failure, const Diff& diff);
+
+/// A changed file that could itself cause what looks like a fault of the machine or the network:
+/// the CI's configuration, one of `ci_files`, or a script that the job runs.
+std::optional<std::string> edited_setup(const Failure& failure, const Job& job, const Diff& diff,
+                                        std::span<const std::string> ci_files);
+
+/// A diff that has only the names of the files.
+Diff diff_of_names(std::span<const std::string> paths);
+
+}  // namespace wick::ci

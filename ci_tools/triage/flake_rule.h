@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ci_tools/triage/inquiry.h"
+
+namespace wick::ci {
+
+/// The chance of `failures` or more in `trials`, each failing with probability `rate`.
+double binomial_tail(int failures, int trials, double rate);
+
+/// Decides whether a failure is a flake. Keeps what it has counted, for the run's other failures.
+class FlakeRule {
+ public:
+  explicit FlakeRule(Context& context) : context_(&context) {}
+
+  /// Flaky, if the job passed on another attempt of this commit.
+  std::optional<Judgement> by_own_attempts(Inquiry& inquiry);
+
+  /// Flaky, if wick.toml lists it or independent runs have shown it to be.
+  std::optional<Judgement> by_record(Inquiry& inquiry);
+
+ private:
+  /// How a failure has behaved lately in one family of jobs.
+  struct Record {
+    std::vector<Witness> sightings;  ///< one for each independent source
+    int failures = 0;
+    int trials = 0;
+  };
+
+  const Record& record(const std::string& family, const Failure& failure);
+  void count_commits(const std::string& family, const Failure& failure, Record& record);
+  void count_pulls(const std::string& family, const Failure& failure, Record& record);
+  [[nodiscard]] bool is_recent(const Run& run) const;
+  std::string implausibility(const Inquiry& inquiry);
+  bool lapses(Inquiry& inquiry);
+
+  Context* context_;
+  std::map<std::pair<std::string, std::string>, Record> records_;
+  std::map<std::string, std::string> run_wide_;  ///< by fingerprint
+};
+
+}  // namespace wick::ci

@@ -1,0 +1,71 @@
+// What the rules in base_rule, flake_rule and infrastructure_rule are given, and what they answer.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ci_tools/config/settings.h"
+#include "ci_tools/triage/evidence.h"
+#include "ci_tools/triage/lineage.h"
+#include "ci_tools/triage/outcome.h"
+#include "ci_tools/triage/report.h"
+
+namespace wick::ci {
+
+/// What is the same for all failures of a run.
+class Context {
+ public:
+  Context(const Run& run, const Evidence& evidence, const TriageSettings& settings);
+
+  [[nodiscard]] const Run& run() const { return *run_; }
+  [[nodiscard]] const Evidence& evidence() const { return *evidence_; }
+  [[nodiscard]] const TriageSettings& settings() const { return *settings_; }
+  [[nodiscard]] const Lineage& lineage() const { return lineage_; }
+  [[nodiscard]] Time time() const { return run_->time.value_or(Time{}); }
+
+  /// The base's commit; null if nothing places it.
+  [[nodiscard]] const Lineage::Commit* base() const { return base_; }
+
+  /// Runs of other pull requests, by other people.
+  [[nodiscard]] const std::vector<const Run*>& other_pulls() const { return other_pulls_; }
+
+  Outcome outcome(const Run& run, const std::string& family, const Failure& failure) {
+    return outcomes_.of(run, family, failure);
+  }
+
+  /// A commit that contains the change has no outcome.
+  Outcome outcome(const Lineage::Commit& commit, const std::string& family, const Failure& failure) {
+    return commit.contains_change ? Outcome{} : outcomes_.of(commit.runs, family, failure);
+  }
+
+ private:
+  const Run* run_;
+  const Evidence* evidence_;
+  const TriageSettings* settings_;
+  Lineage lineage_;
+  const Lineage::Commit* base_;
+  std::vector<const Run*> other_pulls_;
+  Outcomes outcomes_;
+};
+
+/// One failure of one attempt, being judged.
+struct Inquiry {
+  Context* context;
+  const Job* job;
+  const Failure* failure;
+  std::string family;
+  /// Why an excuse that nearly held does not, a sentence each. They go into the final reason.
+  std::vector<std::string> doubts;
+
+  [[nodiscard]] Outcome at(const Lineage::Commit& commit) const {
+    return context->outcome(commit, family, *failure);
+  }
+  [[nodiscard]] Outcome in(const Run& run) const { return context->outcome(run, family, *failure); }
+};
+
+/// `what` completes a sentence that starts with the job's name, as in "passes at 4be07aa".
+Witness witness(const Outcome& outcome, const std::string& what, const std::string& commit,
+                std::int64_t pull = 0);
+
+}  // namespace wick::ci
