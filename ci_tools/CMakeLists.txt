@@ -17,6 +17,7 @@ set_property(TARGET PkgConfig::RE2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 set(pattern_sources
   config/toml_table.cpp
   patterns/expression.cpp
+  patterns/first_character.cpp
   patterns/literals.cpp
   patterns/load.cpp
   patterns/prefilter.cpp
@@ -34,6 +35,7 @@ set(matching_sources
   logs/commands.cpp
   logs/escapes.cpp
   logs/fold.cpp
+  logs/guess.cpp
   logs/junit.cpp
   logs/mask.cpp
   logs/rank.cpp

@@ -46,9 +46,7 @@ class BlockReader {
     for (const auto source : rule_->pattern->details) {
       read_detail(patterns_->expression(source));
     }
-    if (has_quote) {
-      read_message();
-    }
+    read_message(has_quote);
     return true;
   }
 
@@ -79,7 +77,8 @@ class BlockReader {
       const auto line = text(number);
       if (by_name) {  // the test's output is wherever it began, among that of other tests
         if (Captures found; line.ends_with(test) && rule_->from.capture(line, found) &&
-                            found.test == test) {
+                            found.test == test && is_followed_by_output(number)) {
+          indent_ = indentation(window_->text(number));
           return block_->first = number;
         }
       } else if (rule_->from.capture(line, block_->captures)) {
@@ -90,6 +89,10 @@ class BlockReader {
       }
     }
     return matched_;
+  }
+
+  [[nodiscard]] bool is_followed_by_output(LineNumber number) const {
+    return indentation(window_->text(number + 1)) > 0 && !rule_->until.matches(text(number + 1));
   }
 
   [[nodiscard]] bool belongs(LineNumber number) const {
@@ -132,7 +135,7 @@ class BlockReader {
         return expression.capture(text(*found), block_->captures);
       }
     }
-    return rule_->pattern->quote.empty() || !block_->captures.message.empty();
+    return rule_->pattern->quote.empty();
   }
 
   /// Looks up from the quoted line, then down: a stack trace has its innermost frame nearest.
@@ -147,9 +150,9 @@ class BlockReader {
     }
   }
 
-  void read_message() {
+  void read_message(bool has_quote) {
     auto& message = block_->captures.message;
-    const auto whole_line = rule_->pattern->role == Role::Cause ? trim(text(block_->quoted)) : "";
+    const auto whole_line = rule_->pattern->role == Role::Cause && (has_quote || block_->captures.test.empty()) ? trim(text(block_->quoted)) : "";
     // A line that captures something, but no message, is a heading for the lines below.
     if (!quoting_->has_groups()) {
       message = message.empty() ? whole_line : message;
@@ -189,7 +192,7 @@ std::optional<Block> match_block(const PatternSet& patterns, const Rule& rule, c
   return block;
 }
 
-Failure to_failure(Block block, const Window& window) {
+Candidate to_candidate(Block block, const Window& window) {
   auto failure = failure_at(window, block.quoted, block.first, block.last);
   const auto& pattern = *block.rule->pattern;
   auto& captures = block.captures;
@@ -205,7 +208,7 @@ Failure to_failure(Block block, const Window& window) {
   failure.file = std::move(captures.file);
   failure.source_line = to_number(captures.line).value_or(0);
   failure.symbol = std::move(captures.symbol);
-  return failure;
+  return {.failure = std::move(failure), .role = pattern.role, .weight = pattern.weight, .pattern = &pattern};
 }
 
 Failure failure_at(const Window& window, LineNumber line, LineNumber first, LineNumber last) {

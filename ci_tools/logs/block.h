@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "ci_tools/logs/window.h"
+#include "ci_tools/logs/step.h"
 #include "ci_tools/patterns/pattern_set.h"
 
 namespace wick::ci {
@@ -21,7 +21,7 @@ std::optional<Block> match_block(const PatternSet& patterns, const Rule& rule, c
                                  LineNumber number);
 
 /// Describes a block as a failure that is not yet signed.
-Failure to_failure(Block block, const Window& window);
+Candidate to_candidate(Block block, const Window& window);
 
 /// A failure that quotes `line`, with an excerpt from lines `first` to `last`.
 Failure failure_at(const Window& window, LineNumber line, LineNumber first, LineNumber last);

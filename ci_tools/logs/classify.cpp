@@ -33,10 +33,10 @@ ScannedLog scan_log(const ByteSource& source, const PatternSet& patterns, ScanOp
 }
 
 Findings classify(const ByteSource& source, const PatternSet& patterns, const Baseline* baseline,
-                  ScanOptions options) {
+                  const ScanOptions& options) {
   auto piece = source();
   if (!looks_like_junit(piece)) {
-    return rank(scan(piece, source, patterns, std::move(options)), baseline);
+    return rank(scan(piece, source, patterns, options), patterns, baseline, options);
   }
   std::string xml;
   for (; !piece.empty(); piece = source()) {

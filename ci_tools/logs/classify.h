@@ -22,7 +22,7 @@ ScannedLog scan_log(const ByteSource& source, const PatternSet& patterns, ScanOp
 /// Finds the failures in a log or a JUnit report. `baseline` may be null. Throws Error for
 /// input that cannot be read.
 Findings classify(const ByteSource& source, const PatternSet& patterns,
-                  const Baseline* baseline = nullptr, ScanOptions options = {});
+                  const Baseline* baseline = nullptr, const ScanOptions& options = {});
 
 /// Adds what a passing log prints to `baseline`.
 void learn_baseline(const ByteSource& source, const PatternSet& patterns, Baseline& baseline);

@@ -64,7 +64,7 @@ bool strip_service(std::string_view& text) {
     return false;
   }
   const auto name = trim(text.substr(0, bar));
-  return name.size() > 2 && is_digit(name.back()) && is_one_of(name[name.size() - 2], {'_', '-'}) &&
+  return name.size() > 2 && is_letter(text[0]) && is_digit(name.back()) && is_one_of(name[name.size() - 2], {'_', '-'}) &&
          !contains(name, " ") && strip_field(text, bar + 1);
 }
 
@@ -76,25 +76,21 @@ std::string_view marker_name(std::string_view text) {
 
 }  // namespace
 
-CleanLine Cleaner::clean(std::string_view raw, std::vector<Marker>& markers) {
+CleanLine Cleaner::clean(std::string_view raw, bool is_plain, std::vector<Marker>& markers) {
   CleanLine line{.text = raw};
-  strip_job_and_step(line.text, markers);
+  if (!is_plain) {
+    strip_job_and_step(line.text, markers);
+  }
   while (strip_prefix(line)) {
   }
-  // Most lines of a log with CRLF have no other control character, and need no rendering.
-  const auto control = find_control(line.text);
-  if (control != npos && control + 1 == line.text.size() && line.text.back() == '\r') {
-    line.text.remove_suffix(1);
-    while (strip_prefix(line)) {  // one that ends the line
-    }
-  } else if (control != npos) {
+  if (!is_plain && find_special(line.text) != npos) {
     read_markers(line.text, markers);
     line.red = render_line(line.text, rendered_);
     line.text = rendered_;
     if (line.text.starts_with("travis_") || line.text.starts_with("section_")) {
       line.text = contains(line.text, " ") || !contains(line.text, ":") ? line.text : "";
     }
-    while (strip_prefix(line)) {
+    while (strip_prefix(line) || strip_service(line.text)) {
     }
   }
   while (!line.text.empty() && is_space(line.text.back())) {
@@ -121,7 +117,7 @@ void Cleaner::read_markers(std::string_view raw, std::vector<Marker>& markers) {
       markers.push_back({.type = type, .name = std::string(marker_name(rest)), .job = {}});
       return true;
     };
-    if (!raw.empty() && !add("travis_time:start:", Marker::Type::TimerStart) &&
+    if (!add("travis_time:start:", Marker::Type::TimerStart) &&
         !add("travis_time:end:", Marker::Type::TimerEnd)) {
       add("section_start:", Marker::Type::Section);
     }
@@ -172,7 +168,7 @@ bool Cleaner::strip_prefix(CleanLine& line) {
     case '\xEF':
       return consume(text, kByteOrderMark);
     default:
-      return is_letter(text[0]) && (strip_syslog_time(text) || strip_service(text));
+      return is_letter(text[0]) && strip_syslog_time(text);
   }
 }
 
@@ -190,7 +186,7 @@ bool Cleaner::strip_numeric_prefix(CleanLine& line) {
   }
   if (strip_field(text, clock_length(text))) {
     // Some Jenkins versions put two spaces after the time, on every line.
-    clock_gap_ = clock_gap_ && (text.empty() || text[0] == ' ' || text[0] == '\r');
+    clock_gap_ = clock_gap_ && (text.empty() || text[0] == ' ');
     text.remove_prefix(clock_gap_ && text.starts_with(' ') ? 1 : 0);
     strip_gradle_logger(text);
     return true;

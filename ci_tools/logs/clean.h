@@ -26,8 +26,9 @@ struct CleanLine {
 /// Cleans the lines of one log, in order.
 class Cleaner {
  public:
-  /// `raw` has no "\n". Markers on the line are appended to `markers`.
-  CleanLine clean(std::string_view raw, std::vector<Marker>& markers);
+  /// `raw` has no line ending, and if `is_plain` nothing that `find_special` finds.
+  /// Markers on the line are appended to `markers`.
+  CleanLine clean(std::string_view raw, bool is_plain, std::vector<Marker>& markers);
 
   /// Whether the log is from a service that always ends a failed job's log by saying so.
   [[nodiscard]] bool promises_ending() const { return promises_ending_; }

@@ -1,5 +1,7 @@
 #include "ci_tools/logs/escapes.h"
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 
@@ -10,7 +12,7 @@ namespace {
 
 constexpr char kEscape = '\x1b';
 
-bool is_control(char c) { return (static_cast<unsigned char>(c) < ' ' && c != '\t') || c == '^'; }
+bool is_special(char c) { return static_cast<unsigned char>(c) < ' ' || c == '^' || c == '|'; }
 bool is_parameter(char c) { return c >= ' ' && c <= '?'; }
 
 class Terminal {
@@ -20,7 +22,7 @@ class Terminal {
   bool render() {
     out_->clear();
     while (!rest_.empty()) {
-      const auto plain = std::min(find_control(rest_), rest_.size());
+      const auto plain = std::min(find_special(rest_), rest_.size());
       write(rest_.substr(0, plain));
       rest_.remove_prefix(plain);
       if (!rest_.empty()) {
@@ -50,6 +52,8 @@ class Terminal {
       escape();
     } else if (c == '^') {
       caret();
+    } else if (c == '\t' || c == '|') {
+      write({&c, 1});
     } else if (c == '\r') {
       at_start_ = true;
     } else if (c == '\b' && !out_->empty()) {
@@ -121,27 +125,22 @@ class Terminal {
 
 }  // namespace
 
-// Every byte of every log passes through here, so eight are tested at a time.
-std::size_t find_control(std::string_view text) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  const auto any_below = [](std::uint64_t word, std::uint64_t limit) {
-    return (word - (kOnes * limit)) & ~word & (kOnes * 0x80);
-  };
+// Every byte of every log passes through here, so sixteen are tested at a time.
+std::size_t find_special(std::string_view text) {
+  using Bytes = unsigned char __attribute__((vector_size(16)));
   std::size_t at = 0;
-  while (at < text.size()) {
-    for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
-      std::memcpy(&word, &text[at], sizeof word);
-      if ((any_below(word, ' ') | any_below(word ^ (kOnes * '^'), 1)) != 0) {
-        break;
-      }
-    }
-    for (const auto end = std::min(at + 8, text.size()); at < end; ++at) {
-      if (is_control(text[at])) {
-        return at;
-      }
+  for (Bytes bytes{}; at + sizeof bytes <= text.size(); at += sizeof bytes) {
+    std::memcpy(&bytes, &text[at], sizeof bytes);
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(
+        (bytes < ' ') | (bytes == '^') | (bytes == '|'));
+    if ((low | high) != 0) {
+      static_assert(std::endian::native == std::endian::little);
+      const int bit = low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
+      return at + static_cast<std::size_t>(bit / 8);
     }
   }
-  return npos;
+  at += run_length(text, at, [](char c) { return !is_special(c); });
+  return at < text.size() ? at : npos;
 }
 
 bool render_line(std::string_view line, std::string& out) { return Terminal(line, out).render(); }

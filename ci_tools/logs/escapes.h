@@ -6,8 +6,9 @@
 
 namespace wick::ci {
 
-/// The offset of the first control character or caret (colour codes get spelled "^["), or npos.
-std::size_t find_control(std::string_view text);
+/// The offset of the first character that may need more than copying, or npos: a control
+/// character, a caret (colour codes get spelled "^[") or a bar (it ends some prefixes).
+std::size_t find_special(std::string_view text);
 
 /// Replaces `out` with `line` less its escape sequences, control characters and overwritten
 /// text. Returns whether any of the text was red.

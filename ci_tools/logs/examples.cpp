@@ -18,7 +18,9 @@ std::vector<std::string_view> patterns_taking(std::string_view log, const Patter
   };
   Scanner scanner(patterns, options);
   scanner.feed(log);
-  scanner.finish();
+  for (const auto& step : scanner.finish().steps) {
+    find_weak_signs(step, patterns, options);
+  }
   return ids;
 }
 

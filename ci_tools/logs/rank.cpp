@@ -23,6 +23,9 @@ constexpr int kStaleWeight = 45;
 constexpr LineNumber kStaleAfter = 60;
 /// From this weight on a fault, such as a full disk, lasts and breaks whatever follows.
 constexpr int kLastingWeight = 90;
+/// From this weight on a tool says what failed; lighter causes may be errors that it got over.
+constexpr int kExactWeight = 70;
+constexpr std::size_t kSilentStepReach = 3;
 constexpr LineNumber kAnnotationReach = 8;
 constexpr LineNumber kRunGap = 25;
 constexpr std::string_view kWasOver = "the tool tried again, or finished well, after it";
@@ -38,8 +41,23 @@ bool ends_in_annotation(const Step& step) {
   return step.last_annotation != 0 && step.last_annotation + kAnnotationReach >= step.last_output;
 }
 
-void append(std::vector<Candidate>& to, auto& from) {
-  std::ranges::move(from, std::back_inserter(to));
+/// For causes from a step that is not known to have failed. A failed test is one all the same.
+void weaken(std::vector<Candidate>& causes) {
+  for (auto& cause : causes) {
+    cause.weight = cause.failure.kind == Kind::Test ? cause.weight : std::min(cause.weight, kStaleWeight);
+  }
+}
+
+/// Causes of one class are ranked by their place in the log. Finer differences in weight only
+/// settle which pattern takes a line.
+int class_of(const Candidate& cause) {
+  if (cause.weight >= kLastingWeight) {
+    return 0;
+  }
+  if (cause.weight < kExactWeight) {
+    return 3;
+  }
+  return cause.role == Role::Cause ? 1 : 2;
 }
 
 /// For a log that names no failed step: all steps that may have failed, as one.
@@ -51,12 +69,8 @@ Step merge_undecided(std::deque<Step>& steps) {
     }
     auto causes = std::move(merged.causes);
     // Each of the earlier steps was followed by another, so most likely it passed.
-    for (auto& cause : causes) {
-      if (cause.failure.kind != Kind::Test) {
-        cause.weight = std::min(cause.weight, kStaleWeight);
-      }
-    }
-    append(causes, step.causes);
+    weaken(causes);
+    std::ranges::move(step.causes, std::back_inserter(causes));
     merged = std::move(step);
     merged.causes = std::move(causes);
   }
@@ -71,12 +85,13 @@ std::vector<Step> failed_steps(std::deque<Step>& steps) {
         continue;
       }
       auto& step = failed.emplace_back(steps[i]);
-      // A step that prints nothing often only passes on the result of the one before.
-      if (step.last_output == 0 && i > 0 && failed.size() == 1) {
-        step.causes = steps[i - 1].causes;
-        step.last_output = steps[i - 1].last_output;
-        for (auto& cause : step.causes) {
-          cause.weight = std::min(cause.weight, kStrongWeight - 1);
+      // A step that prints nothing often only passes on the result of an earlier one.
+      for (auto before = i; step.last_output == 0 && failed.size() == 1 && before-- > 0 &&
+                            i - before <= kSilentStepReach;) {
+        if (!steps[before].causes.empty()) {
+          step.causes = steps[before].causes;
+          step.last_output = steps[before].last_output;
+          weaken(step.causes);
         }
       }
     }
@@ -92,18 +107,23 @@ std::vector<Step> failed_steps(std::deque<Step>& steps) {
   return failed;
 }
 
+struct RankInputs {
+  const PatternSet* patterns;
+  const Baseline* baseline;
+  const ScanOptions* options;
+  const RankTrace* trace;
+};
+
 class StepExplainer {
  public:
-  StepExplainer(Step& step, const Baseline* baseline, const RankTrace& trace) : step_(&step), baseline_(baseline), trace_(&trace) {}
+  StepExplainer(Step& step, const RankInputs& inputs) : step_(&step), inputs_(&inputs) {}
 
   std::vector<Failure> explain() {
-    discount();
+    discount_causes();
     std::vector<Candidate> strong;
-    std::vector<Candidate> weak;
     for (auto& cause : step_->causes) {
-      (is_strong(cause) || cause.superseded ? strong : weak).push_back(std::move(cause));
+      (is_strong(cause) || cause.superseded ? strong : weak_).push_back(std::move(cause));
     }
-    append(weak, step_->hints);
     fold_echoes(strong);
     std::erase_if(strong, [&](const Candidate& cause) {
       if (cause.superseded) {
@@ -111,15 +131,14 @@ class StepExplainer {
       }
       return cause.superseded;
     });
-    for (const auto& candidate : weak) {
+    if (strong.empty() || step_->last_command > strong.back().command || *inputs_->trace) {
+      add_weak_signs();
+    }
+    for (const auto& candidate : weak_) {
       note(candidate, strong.empty() ? "another weak sign weighs more or is nearer the step's end"
                                      : "it is a weak sign, and its step has a strong cause");
     }
-    if (strong.empty()) {
-      add_best_guess(weak);
-    } else {
-      add_causes(strong, weak);
-    }
+    strong.empty() ? add_best_guess() : add_causes(strong);
     for (auto& failure : failures_) {
       failure.step = step_->name;
       failure.job = step_->job;
@@ -129,8 +148,8 @@ class StepExplainer {
 
  private:
   void note(const Candidate& candidate, std::string_view why) const {
-    if (*trace_) {
-      (*trace_)(candidate.failure.line, why);
+    if (*inputs_->trace) {
+      (*inputs_->trace)(candidate.failure.line, why);
     }
   }
 
@@ -140,26 +159,22 @@ class StepExplainer {
   }
 
   /// Lowers the weight of what the log or the baseline shows not to have ended the step.
-  void discount() {
+  void discount_causes() {
     std::unordered_map<std::string, int> counts;
-    if (baseline_ != nullptr) {
+    if (inputs_->baseline != nullptr) {
       for (auto& cause : step_->causes) {
         sign(cause.failure);
         ++counts[cause.failure.fingerprint];
       }
     }
-    const auto last_progress = std::max(step_->last_output, step_->last_command);
-    const auto is_over = [&](const Candidate& c) {
-      return c.retried_at != 0 && last_progress > c.retried_at;
-    };
     // From the end, since a fault counts as late if more of them follow it closely.
     auto next_fault = step_->last_output;
     for (auto& cause : std::views::reverse(step_->causes)) {
       const auto& failure = cause.failure;
       if (is_over(cause)) {
         lower(cause, kRecoveredWeight, kWasOver);
-      } else if (baseline_ != nullptr &&
-                 baseline_->count(failure.fingerprint) >= counts[failure.fingerprint]) {
+      } else if (inputs_->baseline != nullptr &&
+                 inputs_->baseline->count(failure.fingerprint) >= counts[failure.fingerprint]) {
         lower(cause, kRecoveredWeight, kIsUsual);
       } else if (failure.kind == Kind::Infrastructure && cause.weight < kLastingWeight) {
         if (next_fault - failure.last_line > kStaleAfter) {
@@ -169,39 +184,48 @@ class StepExplainer {
         }
       }
     }
-    for (auto& hint : step_->hints) {
-      if (is_over(hint) || is_usual(hint)) {
-        lower(hint, 0, is_over(hint) ? kWasOver : kIsUsual);
+  }
+
+  void add_weak_signs() {
+    signs_ = find_weak_signs(*step_, *inputs_->patterns, *inputs_->options);
+    for (auto& sign : signs_.candidates) {
+      if (is_over(sign) || is_usual(sign)) {
+        lower(sign, 0, is_over(sign) ? kWasOver : kIsUsual);
       }
+      weak_.push_back(std::move(sign));
     }
   }
 
+  [[nodiscard]] bool is_over(const Candidate& candidate) const {
+    return candidate.retried_at != 0 &&
+           std::max(step_->last_output, step_->last_command) > candidate.retried_at;
+  }
+
   [[nodiscard]] bool is_usual(const Candidate& candidate) const {
-    return baseline_ != nullptr && baseline_->has_line(candidate.failure.text);
+    return inputs_->baseline != nullptr && inputs_->baseline->has_line(candidate.failure.text);
   }
 
   /// Weak signs fade with their distance from the end of the step's output.
   [[nodiscard]] double score(const Candidate& candidate) const {
-    const auto distance = std::max<LineNumber>(0, step_->last_output - candidate.failure.last_line);
+    const auto distance = std::max<LineNumber>(0, (signs_.last_output ? signs_.last_output->failure.line : step_->last_output) - candidate.failure.last_line);
     return candidate.weight - (4 * std::log2(1 + (static_cast<double>(distance) / 10)));
   }
 
   void add_tentative(Failure failure, bool is_loose_end) {
-    if (step_->tail && output_digest_.empty()) {
-      output_digest_ = digest_output(step_->tail->output);
-    }
-    sign_tentative(failure, output_digest_);
+    sign_tentative(failure, signs_.output_digest);
     failure.loose_end = is_loose_end;
     failures_.push_back(std::move(failure));
   }
 
-  void add_best_guess(std::vector<Candidate>& weak) {
+  void add_best_guess() {
+    auto& weak = weak_;
+    const auto& tail = signs_.last_output;
     const auto best = std::ranges::max_element(weak, {}, [&](const auto& c) { return score(c); });
-    const bool has_tail = step_->tail && !is_usual(step_->tail->guess);
+    const bool has_tail = tail && !is_usual(*tail);
     if (best == weak.end() || score(*best) < (has_tail ? kTailScore : 1)) {
       const auto& wrapper = step_->first_wrapper ? step_->first_wrapper : step_->exit;
-      if (step_->tail && (has_tail || !wrapper)) {
-        add_tentative(step_->tail->guess.failure, false);
+      if (tail && (has_tail || !wrapper)) {
+        add_tentative(tail->failure, false);
       } else if (wrapper) {
         add_tentative(wrapper->failure, false);
       }
@@ -229,16 +253,15 @@ class StepExplainer {
     }
   }
 
-  void add_causes(std::vector<Candidate>& strong, const std::vector<Candidate>& weak) {
+  void add_causes(std::vector<Candidate>& strong) {
     const auto last_command = strong.back().command;
     const auto named = std::ssize(strong);
-    // Weights within ten of each other only settle which pattern takes a line.
-    std::ranges::stable_sort(strong, std::greater{}, [](const auto& c) { return c.weight / 10; });
+    std::ranges::stable_sort(strong, {}, class_of);
     for (auto& cause : strong) {
       sign(cause.failure);
       failures_.push_back(std::move(cause.failure));
     }
-    if (const auto* later = later_trouble(weak, last_command)) {
+    if (const auto* later = later_trouble(last_command)) {
       auto failure = later->failure;
       failure.pattern.clear();
       add_tentative(std::move(failure), true);
@@ -253,19 +276,18 @@ class StepExplainer {
   }
 
   /// A sign that a command after the last one with a cause failed too.
-  [[nodiscard]] const Candidate* later_trouble(const std::vector<Candidate>& weak,
-                                               LineNumber command) const {
-    if (!step_->tail || step_->tail->guess.command <= command) {
+  [[nodiscard]] const Candidate* later_trouble(LineNumber command) const {
+    if (!signs_.last_output || signs_.last_output->command <= command) {
       return nullptr;
     }
-    const auto& tail = *step_->tail;
-    const auto sign = std::ranges::find_if(weak, [&](const Candidate& candidate) {
-      return candidate.command == tail.guess.command && score(candidate) >= kTailScore;
+    const auto& tail = *signs_.last_output;
+    const auto sign = std::ranges::find_if(weak_, [&](const Candidate& candidate) {
+      return candidate.command == tail.command && score(candidate) >= kTailScore;
     });
-    if (sign != weak.end()) {
+    if (sign != weak_.end()) {
       return &*sign;
     }
-    return tail.from_script && !is_usual(tail.guess) ? &tail.guess : nullptr;
+    return signs_.from_script && !is_usual(tail) ? &tail : nullptr;
   }
 
   void add_mismatch(Failure failure, std::string_view message) {
@@ -276,21 +298,22 @@ class StepExplainer {
   }
 
   Step* step_;
-  const Baseline* baseline_;
-  const RankTrace* trace_;
+  const RankInputs* inputs_;
+  std::vector<Candidate> weak_;
+  WeakSigns signs_;
   std::vector<Failure> failures_;
-  std::string output_digest_;
 };
 
 }  // namespace
 
-Findings rank(ScannedLog log, const Baseline* baseline, const RankTrace& trace) {
+Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseline, const ScanOptions& options, const RankTrace& trace) {
+  const RankInputs inputs{.patterns = &patterns, .baseline = baseline, .options = &options, .trace = &trace};
   Findings findings{.failures = {},
                     .incomplete = std::move(log.incomplete),
                     .scripts = std::move(log.scripts)};
   auto& failures = findings.failures;
   for (auto& step : failed_steps(log.steps)) {
-    std::ranges::move(StepExplainer(step, baseline, trace).explain(), std::back_inserter(failures));
+    std::ranges::move(StepExplainer(step, inputs).explain(), std::back_inserter(failures));
   }
   std::ranges::stable_sort(failures, {}, [](const Failure& failure) {
     return std::pair(failure.loose_end, failure.is_guess());

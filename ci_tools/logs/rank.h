@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "ci_tools/logs/baseline.h"
-#include "ci_tools/logs/step.h"
+#include "ci_tools/logs/guess.h"
 
 namespace wick::ci {
 
@@ -13,6 +13,6 @@ using RankTrace = std::function<void(LineNumber, std::string_view)>;
 
 /// Picks, from all that a scan found, what failed the job, and orders and signs it.
 /// `baseline` may be null.
-Findings rank(ScannedLog log, const Baseline* baseline, const RankTrace& trace = {});
+Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseline, const ScanOptions& options, const RankTrace& trace = {});
 
 }  // namespace wick::ci

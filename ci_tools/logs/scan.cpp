@@ -3,18 +3,19 @@
 #include <ranges>
 
 #include "ci_tools/logs/commands.h"
+#include "ci_tools/logs/escapes.h"
 #include "ci_tools/logs/test_names.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
 namespace {
 
-constexpr LineNumber kBatchLines = 4096;
+using Use = Window::Use;
+
+constexpr LineNumber kBatchLines = 6000;
+constexpr std::size_t kUsualWindowSize = std::size_t{1} << 20U;
 constexpr std::size_t kMaxRawLine = std::size_t{1} << 18U;
-constexpr int kAnnotatedWeight = 46;
-constexpr int kRedWeight = 24;
 constexpr int kRecoverableWeight = 69;
-constexpr LineNumber kHintGap = 3;
 
 bool is_structure(const Pattern& pattern) {
   return pattern.role >= Role::Step || pattern.fails_step;
@@ -22,8 +23,11 @@ bool is_structure(const Pattern& pattern) {
 
 bool is_finding(Role role) { return role <= Role::Symptom; }
 
-bool has_words(std::string_view text) {
-  return std::ranges::any_of(text, [](char c) { return is_letter(c); });
+Use use_of(Role role) {
+  if (is_finding(role)) {
+    return Use::Finding;
+  }
+  return role == Role::Wrapper ? Use::Wrapper : Use::Noise;
 }
 
 }  // namespace
@@ -31,13 +35,19 @@ bool has_words(std::string_view text) {
 Scanner::Scanner(const PatternSet& patterns, ScanOptions options)
     : patterns_(&patterns),
       options_(std::move(options)),
-      shortlist_(patterns, options_.exhaustive) {}
+      shortlist_(patterns, Tier::Strong, options_.exhaustive) {
+  window_.reserve(kUsualWindowSize);
+}
 
 void Scanner::feed(std::string_view bytes) {
   while (!bytes.empty()) {
-    const auto end = bytes.find('\n');
+    // Most lines have nothing special before their end, and one pass finds that out.
+    const auto special = find_special(bytes.substr(0, kMaxRawLine));
+    auto end = special != npos && bytes[special] == '\r' ? special + 1 : special;
+    const bool is_plain = end < bytes.size() && bytes[end] == '\n';
+    end = is_plain ? end : bytes.substr(0, kMaxRawLine + 1).find('\n');
     if (end < kMaxRawLine && partial_line_.empty()) {
-      push(bytes.substr(0, end));
+      push(bytes.substr(0, is_plain ? special : end), is_plain);
       bytes.remove_prefix(end + 1);
       continue;
     }
@@ -49,14 +59,14 @@ void Scanner::feed(std::string_view bytes) {
       partial_line_.erase(kMaxRawLine / 2, partial_line_.size() - kMaxRawLine);
     }
     if (consume(bytes, "\n")) {
-      push(partial_line_);
+      push(partial_line_, false);
       partial_line_.clear();
     }
   }
 }
 
-void Scanner::push(std::string_view line) {
-  window_.push(line);
+void Scanner::push(std::string_view line, bool is_plain) {
+  window_.push(line, is_plain);
   if (window_.end() - next_ > kBatchLines + kMaxBlockLines) {
     scan_until(next_ + kBatchLines);
     window_.drop_before(next_ - kMaxBlockLines);
@@ -65,7 +75,7 @@ void Scanner::push(std::string_view line) {
 
 ScannedLog Scanner::finish() {
   if (!partial_line_.empty()) {
-    window_.push(partial_line_);
+    window_.push(partial_line_, false);
   }
   scan_until(window_.end());
   if (steps_.overflowed()) {
@@ -79,14 +89,9 @@ ScannedLog Scanner::finish() {
 }
 
 void Scanner::scan_until(LineNumber end) {
-  auto entries = shortlist_.find(window_, next_, end);
-  for (const auto origin = next_; next_ < end; ++next_) {
-    std::size_t count = 0;
-    while (count < entries.size() && entries[count].line == next_ - origin) {
-      ++count;
-    }
-    const auto* taken_by = scan_line(next_, entries.first(count));
-    entries = entries.subspan(count);
+  shortlist_.find(window_, next_, end);
+  for (; next_ < end; ++next_) {
+    const auto* taken_by = scan_line(next_, shortlist_.take(next_));
     if (options_.observer) {
       options_.observer(next_, window_.text(next_), taken_by);
     }
@@ -103,17 +108,18 @@ const Pattern* Scanner::scan_line(LineNumber number, std::span<const Shortlist::
       }
     }
   }
-  if (line.length == 0) {
+  const auto text = window_.text(number);
+  const bool in_diff = is_in_diff(text);
+  if (text.empty()) {
     return nullptr;
   }
   if (line.annotated) {
     steps_.current().last_annotation = number;
     has_ending_ = true;
   }
-  const auto text = window_.text(number);
-  const auto command = number > claim_.last ? echoed_command(text) : std::nullopt;
+  const auto command = number > claim_.last && !in_diff ? echoed_command(text) : std::nullopt;
   std::optional<Block> block;
-  for (const auto& entry : entries) {
+  for (const auto& entry : in_diff ? entries.first(0) : entries) {
     const auto& rule = patterns_->rules()[entry.rank];
     if (may_apply(*rule.pattern, number, command.has_value())) {
       block = match_block(*patterns_, rule, window_, number);
@@ -127,7 +133,7 @@ const Pattern* Scanner::scan_line(LineNumber number, std::span<const Shortlist::
     steps_.command(number, *command, pattern != nullptr);
     collect_scripts(*command, scripts_);
     muted_until_ = pattern != nullptr ? number + pattern->max_lines : 0;
-    line.noise = pattern != nullptr;
+    line.use = pattern != nullptr ? Use::Routine : Use::Command;
   } else if (block) {
     apply(std::move(*block), number);
   } else {
@@ -143,21 +149,15 @@ bool Scanner::may_apply(const Pattern& pattern, LineNumber number, bool is_comma
   if (is_command) {
     return pattern.role == Role::Noise;
   }
-  // What a test prints about networks and disks may be the very thing that it tests.
-  const auto outweighs = [&](const Pattern& outer) {
-    return outer.kind != Kind::Test || pattern.kind != Kind::Infrastructure;
-  };
   if (number <= claim_.last) {
     const auto& outer = *claim_.pattern;
     return number == claim_.quoted && is_finding(outer.role) && pattern.weight > outer.weight &&
            (outer.kind == Kind::Test ? pattern.kind == Kind::Schema
                                      : is_finding(pattern.role) || pattern.role == Role::Wrapper);
   }
-  if (number <= container_.last) {
-    return outweighs(*container_.pattern) && pattern.role != Role::Hint &&
-           pattern.weight >= kStrongWeight;
-  }
-  return pattern.role != Role::Hint || number > muted_until_;
+  // What a test prints about networks and disks may be the very thing that it tests.
+  return number > container_.last || container_.pattern->kind != Kind::Test ||
+         pattern.kind != Kind::Infrastructure;
 }
 
 void Scanner::apply(Block block, LineNumber number) {
@@ -169,13 +169,17 @@ void Scanner::apply(Block block, LineNumber number) {
       causes.back().failure.last_line = std::max(number - 1, causes.back().failure.line);
     } else {  // a heavier pattern knows the quoted line better
       block.first = std::min(block.first, causes.back().failure.first_line);
+      if (const auto& outer = causes.back().failure; block.captures.file.empty()) {
+        block.captures.file = outer.file;
+        block.captures.line = std::to_string(outer.source_line);
+      }
       claim.last = std::max(claim.last, claim_.last);
       causes.back().superseded = true;
     }
   }
   claim_ = {};
   (pattern.container ? container_ : claim_) = claim;
-  window_.line(number).noise = pattern.role >= Role::Noise;
+  window_.line(number).use = use_of(pattern.role);
 
   switch (pattern.role) {
     case Role::Cause:
@@ -183,22 +187,17 @@ void Scanner::apply(Block block, LineNumber number) {
     case Role::Symptom:
       add_cause(std::move(block), number);
       break;
-    case Role::Hint:
-      claim_ = {};
-      steps_.output(number);
-      add_hint(&pattern, pattern.weight, number, std::move(block));
-      break;
     case Role::Wrapper:
       add_wrapper(std::move(block));
       break;
+    case Role::Hint:
     case Role::Noise:
       break;
     case Role::Retry:
       retry(block, number);
       break;
     case Role::Success:
-      steps_.recover(std::max(steps_.current().last_wrapper, last_success_), number,
-                     kRecoverableWeight);
+      steps_.recover({.since = std::max(steps_.current().last_wrapper, last_success_), .at = number, .max_weight = kRecoverableWeight});
       last_success_ = number;
       break;
     case Role::Step:
@@ -220,30 +219,37 @@ void Scanner::apply(Block block, LineNumber number) {
 
 void Scanner::take_unmatched(LineNumber number) {
   auto& line = window_.line(number);
-  const auto text = window_.text(number);
-  if (number <= claim_.last && !is_finding(claim_.pattern->role)) {
-    line.noise = claim_.pattern->role != Role::Wrapper;
+  if (number <= claim_.last) {
+    line.use = use_of(claim_.pattern->role);
     if (claim_.pattern->role == Role::Step) {  // the step's script, echoed
-      collect_scripts(text, scripts_);
+      collect_scripts(window_.text(number), scripts_);
     }
-    return;
+  } else if (number <= container_.last) {
+    line.use = Use::Finding;
+  } else if (number <= muted_until_ && !line.annotated) {
+    line.use = Use::Noise;
   }
-  if (number <= muted_until_ && !line.annotated) {
-    line.noise = true;
-    return;
+  if (line.use <= Use::Finding) {
+    steps_.current().last_output = number;
   }
-  if (!has_words(text)) {
-    return;
+}
+
+// The lines of a diff are a file's text, whatever commands or errors they look like.
+bool Scanner::is_in_diff(std::string_view text) {
+  if (const auto plus = has_shape(text, "@@ -9") ? text.find(" +") : npos; plus != npos) {
+    auto range = text.substr(plus + 2);
+    range = range.substr(0, range.find(' '));
+    diff_lines_left_ = contains(range, ",") ? to_number(range.substr(range.find(',') + 1)).value_or(0) : 1;
+  } else if (diff_lines_left_ >= 0 && !text.starts_with('-')) {
+    const bool fits = text.empty() || text[0] == ' ' || text[0] == '+';
+    diff_lines_left_ = fits ? diff_lines_left_ - 1 : -1;
   }
-  steps_.output(number);
-  if (number > std::max(claim_.last, container_.last) && (line.annotated || line.red)) {
-    add_hint(nullptr, line.annotated ? kAnnotatedWeight : kRedWeight, number, std::nullopt);
-  }
+  return diff_lines_left_ >= 0;
 }
 
 void Scanner::add_cause(Block block, LineNumber number) {
   const auto& pattern = *block.rule->pattern;
-  steps_.output(number);
+  steps_.current().last_output = number;
   auto& step = pattern.fails_step ? steps_.last_working_step() : steps_.current();
   auto& causes = step.causes;
   // A block that reaches back takes over the lesser findings inside it.
@@ -267,29 +273,7 @@ void Scanner::add_cause(Block block, LineNumber number) {
     steps_.fail(step);
     has_ending_ = true;
   }
-  steps_.add_cause(step, to_candidate(std::move(block)));
-}
-
-void Scanner::add_hint(const Pattern* pattern, int weight, LineNumber number,
-                       std::optional<Block> block) {
-  if (window_.line(number).annotated) {
-    weight = std::max(weight, kAnnotatedWeight);
-  }
-  // A run of like lines is one hint, which quotes the first.
-  if (auto& hints = steps_.current().hints; !hints.empty()) {
-    if (auto& last = hints.back(); last.pattern == pattern && last.weight == weight &&
-                                   number - last.failure.last_line <= kHintGap) {
-      last.failure.last_line = std::max(last.failure.last_line, number);
-      return;
-    }
-  }
-  Candidate hint;
-  hint.failure = block ? to_failure(std::move(*block), window_)
-                       : failure_at(window_, number, number, number);
-  hint.role = Role::Hint;
-  hint.weight = weight;
-  hint.pattern = pattern;
-  steps_.add_hint(std::move(hint));
+  steps_.add_cause(step, to_candidate(std::move(block), window_));
 }
 
 void Scanner::add_wrapper(Block block) {
@@ -297,19 +281,19 @@ void Scanner::add_wrapper(Block block) {
   step.last_wrapper = block.last;
   if (const int count = to_number(block.captures.count).value_or(0); count > step.failed_tests) {
     step.failed_tests = count;
-    step.tally = to_candidate(block);
+    step.tally = to_candidate(block, window_);
   }
   if (!step.first_wrapper) {
-    step.first_wrapper = to_candidate(std::move(block));
+    step.first_wrapper = to_candidate(std::move(block), window_);
   }
 }
 
 void Scanner::retry(const Block& block, LineNumber number) {
   if (block.captures.test.empty()) {
-    steps_.recover(number - block.rule->pattern->max_lines, number, 100);
+    steps_.recover({.since = number - block.rule->pattern->max_lines, .at = number, .max_weight = 100});
     return;
   }
-  const auto passed = to_failure(block, window_).test;
+  const auto passed = to_candidate(block, window_).failure.test;
   auto& step = steps_.current();
   std::erase_if(step.causes,
                 [&](const Candidate& cause) { return same_test(cause.failure.test, passed); });
@@ -329,21 +313,12 @@ void Scanner::end_step(Block block, LineNumber number) {
   } else {
     steps_.fail(step);
     step.exit_code = code.value_or(step.exit_code);
-    step.exit = to_candidate(std::move(block));
+    step.exit = to_candidate(std::move(block), window_);
   }
   container_ = {};
   muted_until_ = 0;
   steps_.begin(number, "", false);
   steps_.current().is_aftermath = true;
-}
-
-Candidate Scanner::to_candidate(Block block) const {
-  Candidate candidate;
-  candidate.pattern = block.rule->pattern;
-  candidate.role = candidate.pattern->role;
-  candidate.weight = candidate.pattern->weight;
-  candidate.failure = to_failure(std::move(block), window_);
-  return candidate;
 }
 
 }  // namespace wick::ci

@@ -1,7 +1,6 @@
-// One pass over a log: clean each line, try the patterns on it, and file what they find by step.
+// One pass over a log: clean each line, try the strong patterns on it, and file what they find by step.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -9,19 +8,13 @@
 #include <string_view>
 
 #include "ci_tools/logs/block.h"
+#include "ci_tools/logs/guess.h"
 #include "ci_tools/logs/shortlist.h"
 #include "ci_tools/logs/step.h"
 #include "ci_tools/logs/steps.h"
 #include "ci_tools/logs/window.h"
 
 namespace wick::ci {
-
-struct ScanOptions {
-  /// Try every pattern on every line, without the prefilter. Slow; for checking the prefilter.
-  bool exhaustive = false;
-  /// Told of each cleaned line, and of the pattern that took it, if one did.
-  std::function<void(LineNumber, std::string_view, const Pattern*)> observer;
-};
 
 class Scanner {
  public:
@@ -40,18 +33,17 @@ class Scanner {
     LineNumber quoted = 0;
   };
 
-  void push(std::string_view line);
+  void push(std::string_view line, bool is_plain);
   void scan_until(LineNumber end);
   const Pattern* scan_line(LineNumber number, std::span<const Shortlist::Entry> entries);
   [[nodiscard]] bool may_apply(const Pattern& pattern, LineNumber number, bool is_command) const;
   void apply(Block block, LineNumber number);
   void take_unmatched(LineNumber number);
   void add_cause(Block block, LineNumber number);
-  void add_hint(const Pattern* pattern, int weight, LineNumber number, std::optional<Block> block);
   void add_wrapper(Block block);
   void retry(const Block& block, LineNumber number);
   void end_step(Block block, LineNumber number);
-  Candidate to_candidate(Block block) const;
+  bool is_in_diff(std::string_view text);
 
   const PatternSet* patterns_;
   ScanOptions options_;
@@ -66,6 +58,7 @@ class Scanner {
   LineNumber last_success_ = 0;
   std::set<std::string, std::less<>> scripts_;
   std::string incomplete_;
+  int diff_lines_left_ = -1;  ///< negative outside a diff
   bool has_ending_ = false;
 };
 

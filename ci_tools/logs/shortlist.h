@@ -10,30 +10,41 @@
 
 namespace wick::ci {
 
-/// Lists, for a stretch of lines, the rules that are worth trying on each.
+/// Lists, for a stretch of lines, the rules of one tier that are worth trying on each.
 class Shortlist {
  public:
   struct Entry {
-    std::uint32_t line;  ///< counted from the start of the stretch
+    LineNumber line;
     std::uint32_t rank;  ///< an index into PatternSet::rules()
     auto operator<=>(const Entry&) const = default;
   };
 
   /// With `exhaustive`, every rule is listed for every line: the reference that tests compare with.
-  Shortlist(const PatternSet& patterns, bool exhaustive);
+  Shortlist(const PatternSet& patterns, Tier tier, bool exhaustive);
 
-  /// The entries for lines [from, to), sorted. Valid until the next call.
-  std::span<const Entry> find(const Window& window, LineNumber from, LineNumber to);
+  /// Makes the list for lines [from, to).
+  void find(const Window& window, LineNumber from, LineNumber to);
+
+  /// A line's entries, in the order in which to try them. Ask for each line in turn.
+  std::span<const Entry> take(LineNumber line) {
+    const auto first = next_;
+    while (next_ < entries_.size() && entries_[next_].line == line) {
+      ++next_;
+    }
+    return std::span(entries_).subspan(first, next_ - first);
+  }
 
  private:
   void add_hits(const PatternSet::Filter& filter, const Window& window, LineNumber from,
                 LineNumber to);
 
   const PatternSet* patterns_;
+  Tier tier_;
   bool exhaustive_;
   std::vector<Prefilter::Scratch> scratch_;
   std::vector<Prefilter::Hit> hits_;
   std::vector<Entry> entries_;
+  std::size_t next_ = 0;
 };
 
 }  // namespace wick::ci

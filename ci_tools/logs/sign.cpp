@@ -56,14 +56,6 @@ void sign(Failure& failure) {
   failure.specific = is_specific(failure, message);
 }
 
-std::string digest_output(std::string_view output) {
-  std::string result;
-  for (const auto line : lines_of(output)) {
-    result = digest({result, mask_variable(line)});
-  }
-  return result;
-}
-
 void sign_tentative(Failure& failure, std::string_view output_digest) {
   if (failure.message.empty()) {
     failure.message = failure.text;

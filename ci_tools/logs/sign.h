@@ -10,10 +10,8 @@ namespace wick::ci {
 /// Sets `signature`, `fingerprint` and `specific`.
 void sign(Failure& failure);
 
-/// Stands for a command's output, less what varies between runs. Empty for no output.
-std::string digest_output(std::string_view output);
-
-/// Marks a failure as tentative and signs it together with all that the failing command printed.
+/// Marks a failure as tentative and signs it together with a digest of all that the failing
+/// command printed.
 /// If that is not known, the failure is like no other.
 void sign_tentative(Failure& failure, std::string_view output_digest);
 

@@ -1,13 +1,15 @@
-// What the scanner hands to the ranking: a log's steps, with all that might explain them.
+// What the scanner hands to the ranking: a log's steps, with the strong causes in each.
 #pragma once
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ci_tools/logs/failure.h"
+#include "ci_tools/logs/window.h"
 
 namespace wick::ci {
 
@@ -21,12 +23,21 @@ struct Candidate {
   bool superseded = false;           ///< another cause says the same, and more
 };
 
-/// The last thing that a step printed, other than wrappers and noise.
-struct Tail {
-  Candidate guess;
-  bool from_script = false;
-  /// All that the command printed. Empty if that was too much, or if it was not the last to run.
-  std::string output;
+/// Line `at` shows that the trouble since line `since` is over.
+struct Recovery {
+  LineNumber since = 0;
+  LineNumber at = 0;
+  int max_weight = 0;
+
+  /// Failed tests, builds and checks are never over in this way.
+  void apply_to(Candidate& candidate) const {
+    const auto& failure = candidate.failure;
+    if ((failure.kind == Kind::Crash || failure.kind >= Kind::Dependency) &&
+        failure.last_line >= since && failure.line < at && candidate.weight <= max_weight &&
+        candidate.retried_at == 0) {
+      candidate.retried_at = at;
+    }
+  }
 };
 
 struct Step {
@@ -39,14 +50,17 @@ struct Step {
   bool is_aftermath = false;  ///< what follows an exit code, up to the next step
 
   std::vector<Candidate> causes;  ///< summaries and symptoms too, in log order
-  std::deque<Candidate> hints;    ///< the latest few
   std::optional<Candidate> first_wrapper;
   std::optional<Candidate> tally;  ///< the wrapper that counts the most failed tests
   std::optional<Candidate> exit;
-  std::optional<Tail> tail;
   int failed_tests = 0;
   int exit_code = 0;
 
+  /// Its last lines. Kept only for steps that failed, and for the latest few.
+  std::shared_ptr<const Window> tail;
+  std::deque<Recovery> recoveries;  ///< the latest few
+
+  LineNumber first_line = 1;
   LineNumber last_output = 0;
   LineNumber last_command = 0;  ///< routine ones aside
   LineNumber last_wrapper = 0;

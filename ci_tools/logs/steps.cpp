@@ -1,9 +1,7 @@
 #include "ci_tools/logs/steps.h"
 
-#include <functional>
 #include <ranges>
 
-#include "ci_tools/logs/block.h"
 #include "ci_tools/logs/commands.h"
 #include "ci_tools/text/strings.h"
 
@@ -11,11 +9,11 @@ namespace wick::ci {
 namespace {
 
 constexpr std::size_t kMaxBytes = std::size_t{16} << 20U;
-constexpr std::size_t kMaxHints = 32;
+constexpr std::size_t kMaxRecoveries = 64;
+constexpr std::size_t kStepsWithTails = 6;
 constexpr std::size_t kMaxTimers = 64;
 constexpr std::size_t kMaxNameLength = 200;
-constexpr LineNumber kMaxOutputLines = 300;
-constexpr LineNumber kGuessLines = 12;
+constexpr LineNumber kTailLines = 600;
 
 std::size_t size_of(const Candidate& candidate) {
   const auto& failure = candidate.failure;
@@ -26,13 +24,10 @@ std::size_t size_of(const Candidate& candidate) {
 std::size_t size_of(const Step& step) {
   std::size_t bytes = sizeof step;
   if (step.tail) {
-    bytes += size_of(step.tail->guess) + step.tail->output.size();
+    bytes += step.tail->text(step.tail->begin(), step.tail->end()).size();
   }
   for (const auto& cause : step.causes) {
     bytes += size_of(cause);
-  }
-  for (const auto& hint : step.hints) {
-    bytes += size_of(hint);
   }
   return bytes;
 }
@@ -61,6 +56,7 @@ void StepTracker::begin(LineNumber number, std::string_view name, bool is_cleanu
   next.name = shorten(name, kMaxNameLength);
   next.job = current().job;
   next.is_cleanup = is_cleanup;
+  next.first_line = number;
   const auto& last = current();
   if (last.last_output == 0 && last.last_wrapper == 0 && last.outcome == Step::Outcome::Unknown) {
     current() = std::move(next);
@@ -69,9 +65,8 @@ void StepTracker::begin(LineNumber number, std::string_view name, bool is_cleanu
     steps_.push_back(std::move(next));
     make_room();
   }
-  command_ = output_command_ = number;
+  command_ = 0;
   command_text_.clear();
-  in_script_ = false;
 }
 
 bool StepTracker::apply(const Marker& marker, LineNumber number) {
@@ -109,13 +104,12 @@ bool StepTracker::apply(const Marker& marker, LineNumber number) {
 void StepTracker::command(LineNumber number, std::string_view text, bool is_routine) {
   if (!is_routine) {
     if (text == command_text_) {  // a second try
-      recover(current().last_command, number, 100);
+      recover({.since = current().last_command, .at = number, .max_weight = 100});
     }
     command_text_ = text;
     current().last_command = number;
   }
   command_ = number;
-  in_script_ = !is_routine && runs_script(text);
 }
 
 void StepTracker::add_cause(Step& step, Candidate candidate) {
@@ -125,31 +119,18 @@ void StepTracker::add_cause(Step& step, Candidate candidate) {
   make_room();
 }
 
-void StepTracker::add_hint(Candidate candidate) {
-  auto& hints = current().hints;
-  if (hints.size() == kMaxHints) {
-    hints.pop_front();
-  }
-  candidate.command = command_;
-  hints.push_back(std::move(candidate));
-}
-
-void StepTracker::recover(LineNumber since, LineNumber now, int max_weight) {
-  const auto mark = [&](auto& candidates) {
-    for (auto& candidate : std::views::reverse(candidates)) {
-      if (candidate.failure.last_line < since) {
-        break;
-      }
-      const bool can_pass =
-          is_one_of(candidate.failure.kind, {Kind::Infrastructure, Kind::Dependency, Kind::Timeout,
-                                             Kind::Crash, Kind::Other});
-      if (can_pass && candidate.weight <= max_weight && candidate.retried_at == 0) {
-        candidate.retried_at = now;
-      }
+void StepTracker::recover(const Recovery& recovery) {
+  auto& step = current();
+  for (auto& cause : std::views::reverse(step.causes)) {
+    if (cause.failure.last_line < recovery.since) {
+      break;
     }
-  };
-  mark(current().causes);
-  mark(current().hints);
+    recovery.apply_to(cause);
+  }
+  step.recoveries.push_back(recovery);
+  if (step.recoveries.size() > kMaxRecoveries) {
+    step.recoveries.pop_front();
+  }
 }
 
 void StepTracker::fail(Step& step) {
@@ -159,29 +140,25 @@ void StepTracker::fail(Step& step) {
 
 void StepTracker::close(LineNumber end) {
   auto& step = current();
-  const auto last = step.last_output;
-  if (last < window_->begin()) {
+  if (step.last_output == 0 || step.outcome == Step::Outcome::Passed) {
     return;
   }
-  const auto lowest = std::max({output_command_, window_->begin(), last - kGuessLines});
-  Tail tail;
-  tail.guess.failure = failure_at(*window_, last, std::min(lowest, last), last);
-  tail.guess.role = Role::Hint;
-  tail.guess.command = output_command_;
-  tail.from_script = output_from_script_;
-  if (step.last_command < last && output_command_ >= window_->begin() &&
-      last - output_command_ <= kMaxOutputLines) {
-    for (auto number = output_command_; number < std::min(end, last + kMaxOutputLines); ++number) {
-      if (!window_->line(number).noise && !window_->text(number).empty()) {
-        tail.output.append(window_->text(number)).push_back('\n');
-      }
+  // Wrappers and noise may go on for long after the last output.
+  const auto first = std::max({step.first_line, window_->begin(), step.last_output - kTailLines});
+  if (first < end) {
+    step.tail = std::make_shared<const Window>(window_->copy(first, end));
+  }
+  std::size_t kept = 0;
+  for (auto& earlier : std::views::reverse(steps_) | std::views::take(4 * kStepsWithTails)) {
+    if (earlier.tail && earlier.outcome != Step::Outcome::Failed && !earlier.is_cleanup &&
+        earlier.last_annotation == 0 && ++kept > kStepsWithTails) {
+      earlier.tail.reset();
     }
   }
-  step.tail = std::move(tail);
 }
 
-// Gives up the least useful first: earlier steps that did not fail, then weak causes, then the
-// later steps. Each pass frees half, so the cost stays linear in the size of the log.
+// Gives up the least useful first: earlier steps that did not fail, then the later steps, then the
+// later causes. Each pass frees half, so the cost stays linear in the size of the log.
 void StepTracker::make_room() {
   if (bytes_ <= kMaxBytes) {
     return;
@@ -190,12 +167,11 @@ void StepTracker::make_room() {
   for (const auto& step : steps_) {
     bytes_ += size_of(step);
   }
-  const auto is_strong = [](const Candidate& cause) { return cause.weight >= kStrongWeight; };
   const auto is_full = [&] { return bytes_ > kMaxBytes / 2; };
   const auto drop = [&](const Step& step) {
     bytes_ -= size_of(step);
     overflowed_ = overflowed_ || step.outcome == Step::Outcome::Failed ||
-                  std::ranges::any_of(step.causes, is_strong);
+                  !step.causes.empty();
   };
   std::erase_if(steps_, [&, open = &current()](const Step& step) {
     const bool goes = is_full() && &step != open && step.outcome != Step::Outcome::Failed;
@@ -213,7 +189,6 @@ void StepTracker::make_room() {
       break;
     }
     bytes_ -= size_of(step);
-    std::erase_if(step.causes, std::not_fn(is_strong));
     while (size_of(step) > kMaxBytes / 4 && !step.causes.empty()) {
       step.causes.resize(step.causes.size() / 2);
       overflowed_ = true;

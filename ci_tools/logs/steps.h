@@ -30,18 +30,9 @@ class StepTracker {
   /// Notes an echoed command. A routine one, such as printing statistics, is never what failed.
   void command(LineNumber number, std::string_view text, bool is_routine);
 
-  /// Notes a line that is neither a wrapper nor noise.
-  void output(LineNumber number) {
-    current().last_output = number;
-    output_command_ = command_;
-    output_from_script_ = in_script_;
-  }
-
   void add_cause(Step& step, Candidate candidate);
-  void add_hint(Candidate candidate);
 
-  /// Marks what failed from line `since` on as over, tests and builds aside.
-  void recover(LineNumber since, LineNumber now, int max_weight);
+  void recover(const Recovery& recovery);
 
   [[nodiscard]] bool any_failed() const { return any_failed_; }
   void fail(Step& step);
@@ -59,11 +50,8 @@ class StepTracker {
   std::deque<Step> steps_;
   std::vector<std::string> timers_;
   std::string command_text_;
-  LineNumber command_ = 1;
-  LineNumber output_command_ = 1;
+  LineNumber command_ = 0;
   std::size_t bytes_ = 0;
-  bool in_script_ = false;
-  bool output_from_script_ = false;
   bool any_failed_ = false;
   bool overflowed_ = false;
 };

@@ -4,8 +4,8 @@
 
 namespace wick::ci {
 
-void Window::push(std::string_view raw) {
-  const auto clean = cleaner_.clean(raw, found_);
+void Window::push(std::string_view raw, bool is_plain) {
+  const auto clean = cleaner_.clean(raw, is_plain, found_);
   Line added{.offset = static_cast<std::uint32_t>(text_.size()),
              .annotated = clean.annotated,
              .red = clean.red,
@@ -29,11 +29,22 @@ void Window::push(std::string_view raw) {
   lines_.push_back(added);
 }
 
+Window Window::copy(LineNumber from, LineNumber to) const {
+  Window part;
+  part.first_ = from;
+  part.text_ = text(from, to);
+  part.lines_.assign(lines_.begin() + (from - first_), lines_.begin() + (to - first_));
+  for (auto& copied : part.lines_) {
+    copied.offset -= line(from).offset - 1;
+  }
+  return part;
+}
+
 void Window::drop_before(LineNumber number) {
   if (number <= first_) {
     return;
   }
-  const auto bytes = line(number).offset;
+  const auto bytes = line(number).offset - 1;
   lines_.erase(lines_.begin(), lines_.begin() + (number - first_));
   for (auto& kept : lines_) {
     kept.offset -= bytes;
@@ -44,7 +55,7 @@ void Window::drop_before(LineNumber number) {
 
 std::string_view Window::text(LineNumber from, LineNumber to) const {
   const auto offset = [&](LineNumber n) { return n == end() ? text_.size() : line(n).offset; };
-  return std::string_view(text_).substr(offset(from), offset(to) - offset(from));
+  return std::string_view(text_).substr(offset(from) - 1, offset(to) - offset(from) + 1);
 }
 
 std::vector<Marker> Window::take_markers() {

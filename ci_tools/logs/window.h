@@ -15,20 +15,28 @@ namespace wick::ci {
 /// while blocks can still look both ways.
 class Window {
  public:
+  /// What the scanner has made of a line.
+  enum class Use : std::uint8_t { Output, Finding, Wrapper, Command, Routine, Noise };
+
   struct Line {
     std::uint32_t offset = 0;
     std::uint16_t length = 0;
+    Use use = Use::Output;
     bool annotated : 1 = false;
     bool red : 1 = false;
     bool has_marker : 1 = false;
-    bool noise : 1 = false;  ///< set by the scanner
   };
 
   /// Longer lines lose their middle: the end of a long command often says how it died.
   static constexpr std::size_t kMaxLineLength = 4096;
 
   /// Cleans and appends the next line.
-  void push(std::string_view raw);
+  void push(std::string_view raw, bool is_plain);
+
+  /// A copy of lines [from, to).
+  [[nodiscard]] Window copy(LineNumber from, LineNumber to) const;
+
+  void reserve(std::size_t bytes) { text_.reserve(bytes); }
 
   /// Forgets the lines before `number`.
   void drop_before(LineNumber number);
@@ -42,7 +50,7 @@ class Window {
     return {&text_[line(number).offset], line(number).length};
   }
 
-  /// The lines [from, to), each followed by "\n".
+  /// The lines [from, to), with a "\n" before and after each.
   [[nodiscard]] std::string_view text(LineNumber from, LineNumber to) const;
 
   /// Hands over the markers of the earliest line that still has some.
@@ -56,7 +64,7 @@ class Window {
   }
 
   Cleaner cleaner_;
-  std::string text_;
+  std::string text_ = "\n";
   std::vector<Line> lines_;
   std::vector<Marker> found_;
   std::deque<std::vector<Marker>> markers_;

@@ -11,7 +11,7 @@ namespace wick::ci {
 std::span<const Pattern> builtin_patterns();
 
 /// The result of Prefilter::compile for them.
-std::string_view builtin_prefilter();
+std::string_view builtin_prefilter(Tier tier);
 
 /// Changes whenever a pattern, or the code that applies patterns, does.
 std::string_view builtin_version();

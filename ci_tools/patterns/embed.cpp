@@ -75,7 +75,7 @@ void embed(const std::string& output, std::span<char*> inputs) {
   std::string arrays;
   std::string rows;
   for (const auto& pattern : list.patterns()) {
-    if (required_literals(pattern.match).empty()) {
+    if (required_literals(pattern.match).any_of.empty()) {
       throw Error(fmt::format("{}:{}: 'match' needs some literal text, or it runs on every line",
                               pattern.file, pattern.line));
     }
@@ -86,8 +86,9 @@ void embed(const std::string& output, std::span<char*> inputs) {
       << arrays << "constexpr Pattern kPatterns[] = {\n"
       << rows << "};\nstd::span<const Pattern> builtin_patterns() { return kPatterns; }\n"
       << "std::string_view builtin_version() { return " << literal(version) << "; }\n"
-      << "std::string_view builtin_prefilter() { return "
-      << literal(Prefilter::compile(list.patterns())) << "; }\n}\n";
+      << "std::string_view builtin_prefilter(Tier tier) {\nif (tier == Tier::Strong) return "
+      << literal(Prefilter::compile(list.patterns(), Tier::Strong)) << ";\nreturn "
+      << literal(Prefilter::compile(list.patterns(), Tier::Weak)) << ";\n}\n}\n";
   if (!out.flush()) {
     throw Error("cannot write " + output);
   }

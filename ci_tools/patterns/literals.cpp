@@ -1,87 +1,322 @@
+// RE2 can list an expression's literals too, but it folds case, forgets the anchors and keeps the
+// shortest. Logs are full of "error"; they are not full of "\nerror: ". This reads just enough of
+// the syntax to find such strings. Whatever it does not understand, it takes to match anything.
+
 #include "ci_tools/patterns/literals.h"
 
-#include <re2/filtered_re2.h>
-#include <re2/re2.h>
+#include <limits>
+#include <optional>
+#include <set>
 
-#include <numeric>
-
-#include "ci_tools/patterns/expression.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
 namespace {
 
-bool has_outer_alternation(std::string_view expression) {
-  int depth = 0;
-  bool in_class = false;
-  for (std::size_t i = 0; i < expression.size(); ++i) {
-    const char c = expression[i];
-    if (c == '\\') {
-      ++i;
-    } else if (c == '[' || c == ']') {
-      in_class = c == '[';
-    } else if (!in_class && (c == '(' || c == ')')) {
-      depth += c == '(' ? 1 : -1;
-    } else if (!in_class && c == '|' && depth <= 0) {
-      return true;
+using Set = std::set<std::string>;
+
+constexpr std::size_t kMaxStrings = 48;
+constexpr std::size_t kMaxClass = 10;
+constexpr std::size_t kMaxRepeat = 8;
+constexpr double kUseless = std::numeric_limits<double>::infinity();
+
+/// A rough chance of finding `literal` at a given place in a log.
+double frequency(const std::string& literal) {
+  double chance = 1;
+  std::string letters;
+  for (const char c : literal) {
+    if (is_letter(c)) {
+      letters += to_lower(c);
+    } else {
+      chance *= is_one_of(c, {' ', '\n', '.', '/', '-', ':'}) || !is_ascii(c) ? 0.2 : 0.08;
     }
   }
-  return false;
+  const bool is_common = is_one_of<std::string_view>(
+      letters, {"info", "error", "warn", "warning", "test", "npm", "http", "https", "java", "fail"});
+  for (std::size_t i = 0; i < (is_common ? 2 : letters.size()); ++i) {
+    chance *= 0.15;
+  }
+  return chance;
 }
+
+double cost(const Set& set) {
+  constexpr double kPerLiteral = 2e-7;  // each one slows the search a little
+  double sum = 0;
+  for (const auto& literal : set) {
+    sum += literal.empty() || literal == "\n" ? kUseless : frequency(literal) + kPerLiteral;
+  }
+  return sum;
+}
+
+void keep_cheaper(Set& best, const Set& other) {
+  if (cost(other) < cost(best)) {
+    best = other;
+  }
+}
+
+/// What is known of the texts that a part of an expression matches. The set of just the empty
+/// string says nothing.
+struct Facts {
+  std::optional<Set> exactly;
+  Set starts{""};
+  Set ends{""};
+  Set holds{""};
+
+  static Facts of(const Set& set) {
+    return {.exactly = set, .starts = set, .ends = set, .holds = set};
+  }
+};
+
+/// A concatenation, as runs of adjacent parts whose texts are known.
+class Sequence {
+ public:
+  void append(const Facts& part) {
+    if (part.exactly) {
+      add(*part.exactly);
+      return;
+    }
+    add(part.starts);
+    keep_cheaper(holds_, part.holds);
+    runs_.push_back({part.ends});
+  }
+
+  /// After `x*` the text ends in an x, or as it did before.
+  void append_any_number(const Facts& part) {
+    auto ends = runs_.back().empty() ? Set{""} : runs_.back().back();
+    ends.insert(part.ends.begin(), part.ends.end());
+    runs_.push_back({ends});
+  }
+
+  [[nodiscard]] Facts facts() const {
+    Facts facts;
+    facts.holds = holds_;
+    for (const auto& run : runs_) {
+      for (std::size_t first = 0; first < run.size(); ++first) {
+        Set product{""};
+        for (auto last = first; last < run.size() && multiply(product, run[last]); ++last) {
+          keep_cheaper(facts.holds, product);
+          const bool at_start = &run == runs_.data() && first == 0;
+          const bool at_end = &run == &runs_.back() && last + 1 == run.size();
+          if (at_start) {
+            keep_cheaper(facts.starts, product);
+          }
+          if (at_end) {
+            keep_cheaper(facts.ends, product);
+          }
+          if (at_start && at_end) {
+            facts.exactly = product;
+          }
+        }
+      }
+    }
+    return runs_.size() == 1 && runs_[0].empty() ? Facts::of({""}) : facts;
+  }
+
+ private:
+  static bool multiply(Set& product, const Set& next) {
+    if (product.size() * next.size() > kMaxStrings) {
+      return false;
+    }
+    Set longer;
+    for (const auto& head : product) {
+      for (const auto& tail : next) {
+        longer.insert(head + tail);
+      }
+    }
+    product = std::move(longer);
+    return true;
+  }
+
+  void add(const Set& set) {
+    auto& run = runs_.back();
+    if (run.empty() || run.back().size() > 1 || set.size() > 1) {
+      run.push_back(set);
+    } else {
+      multiply(run.back(), set);
+    }
+  }
+
+  std::vector<std::vector<Set>> runs_{1};
+  Set holds_{""};
+};
+
+class Parser {
+ public:
+  explicit Parser(std::string_view expression) : rest_(expression) {}
+
+  Facts alternation() {
+    auto all = sequence();
+    while (consume(rest_, "|")) {
+      auto next = sequence();
+      if (all.exactly && next.exactly) {
+        all.exactly->merge(*next.exactly);
+      } else {
+        all.exactly.reset();
+      }
+      all.starts.merge(next.starts);
+      all.ends.merge(next.ends);
+      all.holds.merge(next.holds);
+    }
+    if (all.exactly && all.exactly->size() > kMaxStrings) {
+      all.exactly.reset();
+    }
+    return all;
+  }
+
+ private:
+  char take() {
+    const char c = rest_.front();
+    rest_.remove_prefix(1);
+    return c;
+  }
+
+  void skip_past(char end) { rest_.remove_prefix(std::min(rest_.find(end), rest_.size() - 1) + 1); }
+
+  Facts sequence() {
+    Sequence parts;
+    while (!rest_.empty() && rest_[0] != '|' && rest_[0] != ')') {
+      repeat(atom(), parts);
+    }
+    return parts.facts();
+  }
+
+  /// The least count of "{2}", "{2,}" or "{2,5}". Any other brace is a literal.
+  std::optional<int> braces() {
+    const auto digits = rest_.starts_with('{') ? run_length(rest_, 1, is_digit) : 0;
+    const auto end = 1 + run_length(rest_, 1, [](char c) { return is_digit(c) || c == ','; });
+    if (digits == 0 || end >= rest_.size() || rest_[end] != '}') {
+      return std::nullopt;
+    }
+    const auto least = to_number(rest_.substr(1, digits));
+    rest_.remove_prefix(end + 1);
+    return least;
+  }
+
+  void repeat(Facts part, Sequence& parts) {
+    if (consume(rest_, "?")) {
+      if (part.exactly) {
+        part.exactly->insert("");
+        parts.append(part);
+      } else {
+        parts.append_any_number(part);
+      }
+    } else if (const auto least = consume(rest_, "*")   ? 0
+                                  : consume(rest_, "+") ? 1
+                                                        : braces()) {
+      *least == 0 ? parts.append_any_number(part) : parts.append(repeated(part, *least));
+    } else {
+      parts.append(part);
+      return;
+    }
+    consume(rest_, "?");
+  }
+
+  static Facts repeated(Facts part, int least) {
+    if (part.exactly && part.exactly->size() == 1) {
+      std::string text;
+      for (std::size_t i = 0; i < std::min(static_cast<std::size_t>(least), kMaxRepeat); ++i) {
+        text += *part.exactly->begin();
+      }
+      part = Facts::of({text});
+    }
+    part.exactly.reset();
+    return part;
+  }
+
+  Facts atom() {
+    switch (const char c = take()) {
+      case '(':
+        return group();
+      case '[':
+        return character_class();
+      case '\\':
+        return escape();
+      case '.':
+        return {};
+      case '^':
+      case '$':
+        return Facts::of({"\n"});
+      default:
+        return Facts::of({{c}});
+    }
+  }
+
+  Facts group() {
+    if (rest_.starts_with("?P<") || rest_.starts_with("?<")) {
+      skip_past('>');
+    } else if (consume(rest_, "?")) {
+      rest_.remove_prefix(rest_.find_first_of(":)"));
+      consume(rest_, ":");
+    }
+    auto facts = alternation();
+    consume(rest_, ")");
+    return facts;
+  }
+
+  Facts escape() {
+    const char c = take();
+    switch (c) {
+      case 'b':
+      case 'B':
+        return Facts::of({""});
+      case 'd':
+        return Facts::of({"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"});
+      case 's':  // cleaned lines have no other white space
+        return Facts::of({" ", "\t"});
+      case 't':
+        return Facts::of({"\t"});
+      case 'x':
+      case 'p':
+      case 'P':
+        rest_.starts_with('{') ? skip_past('}') : rest_.remove_prefix(c == 'x' ? 2 : 1);
+        return {};
+      default:
+        rest_.remove_prefix(is_digit(c) ? run_length(rest_.substr(0, 2), 0, is_digit) : 0);
+        return is_alnum(c) ? Facts{} : Facts::of({{c}});
+    }
+  }
+
+  Facts character_class() {
+    bool is_known = !consume(rest_, "^");
+    Set members;
+    do {
+      if (rest_.starts_with("[:") && contains(rest_, ":]")) {
+        rest_.remove_prefix(rest_.find(":]") + 2);
+        is_known = false;
+        continue;
+      }
+      const char c = take();
+      const auto member = c == '\\' ? escape() : Facts::of({{c}});
+      const bool starts_range = rest_.starts_with('-') && !rest_.starts_with("-]");
+      is_known = is_known && member.exactly && !starts_range;
+      members.insert(member.holds.begin(), member.holds.end());
+    } while (!rest_.empty() && !consume(rest_, "]"));
+    return is_known && members.size() <= kMaxClass ? Facts::of(members) : Facts{};
+  }
+
+  std::string_view rest_;
+};
 
 }  // namespace
 
-// RE2 gives the expression's literal "atoms" and a monotone test of whether a line with some of
-// them could match. Atoms are granted from the shortest up, for as long as the test still fails.
-// A matching line must then hold one of those left over, and they are the long, rare ones.
-std::vector<std::string> required_literals(std::string_view expression) {
-  re2::FilteredRE2 filter(1);
-  int id = 0;
-  filter.Add(std::string(expression), RE2::Options(RE2::Latin1), &id);
-  std::vector<std::string> atoms;
-  filter.Compile(&atoms);
-
-  std::vector<int> granted;
-  const auto could_match = [&] {
-    std::vector<int> candidates;
-    filter.AllPotentials(granted, &candidates);
-    return !candidates.empty();
-  };
-  if (could_match()) {
-    return {};
+RequiredLiterals required_literals(std::string_view expression) {
+  RequiredLiterals required;
+  for (auto at = expression.find("(?"); at != npos; at = expression.find("(?", at + 1)) {
+    const auto flags = expression.substr(at + 2, run_length(expression, at + 2, is_letter));
+    required.ignore_case = required.ignore_case || contains(flags, "i");
   }
-  std::vector<std::size_t> order(atoms.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(atoms[i].size(), atoms[i]); });
-  std::vector<std::string> required;
-  for (const auto index : order) {
-    granted.push_back(static_cast<int>(index));
-    if (could_match()) {
-      granted.pop_back();
-      required.push_back(atoms[index]);
-    }
+  if (contains(expression, "\\Q")) {
+    return required;
+  }
+  const auto holds = Parser(expression).alternation().holds;
+  if (cost(holds) != kUseless) {
+    required.any_of.assign(holds.begin(), holds.end());
+  }
+  // Two anchors may stand for one line break, as in "^^".
+  if (std::ranges::any_of(required.any_of, [](const auto& s) { return contains(s, "\n\n"); })) {
+    required.any_of.clear();
   }
   return required;
-}
-
-std::pair<std::uint8_t, std::uint8_t> first_character_range(std::string_view expression) {
-  constexpr std::pair<std::uint8_t, std::uint8_t> kAny{0, 255};
-  if (has_outer_alternation(expression) || !consume(expression, "^")) {
-    return kAny;
-  }
-  for (const auto* indent : {R"(\s*)", R"(\s+)", " *", " +"}) {
-    consume(expression, indent);
-  }
-  // The range is of whole matches, so the tail keeps it from ending where the line goes on.
-  const auto source = std::string(expression) + ".*";
-  const Expression rest(source);
-  std::string min;
-  std::string max;
-  if (!rest.compiled().ok() || !rest.compiled().PossibleMatchRange(&min, &max, 2) || min.empty() ||
-      max.empty() || static_cast<std::uint8_t>(min[0]) <= ' ') {
-    return kAny;
-  }
-  return {min[0], max[0]};
 }
 
 }  // namespace wick::ci

@@ -4,7 +4,7 @@
 
 #include "ci_tools/config/toml_table.h"
 #include "ci_tools/patterns/expression.h"
-#include "ci_tools/patterns/literals.h"
+#include "ci_tools/patterns/first_character.h"
 
 namespace wick::ci {
 namespace {
@@ -99,6 +99,12 @@ void PatternList::load_one(TomlTable& table, std::span<const Pattern> overridabl
   }
   if (Expression(pattern.match).matches("")) {
     table.fail("match", "matches an empty line, so it says nothing about a log");
+  }
+  if (pattern.role >= Role::Retry && pattern.weight < kStrongWeight) {
+    table.fail("weight", "must be 50 or more for this role");
+  }
+  if (pattern.role == Role::Hint && pattern.weight >= kStrongWeight) {
+    table.fail("weight", "must be under 50 for a hint; make it a cause if it is that telling");
   }
   std::tie(pattern.first_min, pattern.first_max) = first_character_range(pattern.match);
   patterns_.push_back(pattern);

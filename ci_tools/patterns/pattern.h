@@ -92,4 +92,11 @@ struct Pattern {
   std::uint8_t first_max = 255;
 };
 
+/// Strong patterns are tried on a whole log, weak ones only where a guess is needed.
+enum class Tier : std::uint8_t { Strong, Weak };
+
+constexpr Tier tier_of(const Pattern& pattern) {
+  return pattern.weight >= kStrongWeight ? Tier::Strong : Tier::Weak;
+}
+
 }  // namespace wick::ci

@@ -13,7 +13,7 @@ namespace {
 std::string behaviour(const Pattern& p) {
   return digest({p.id, name_of(p.role), name_of(p.kind), name_of(p.block), p.match, p.unless,
                  p.from, p.continues, p.until, p.through, p.needs, p.message,
-                 fmt::format("{} {} {} {} {}|{}", p.weight, p.max_lines, p.container, p.fails_step,
+                 fmt::format("{} {} {} {} {} {}|{}", p.weight, p.max_lines, p.container, p.fails_step, p.inconclusive,
                              fmt::join(p.quote, "\n"), fmt::join(p.details, "\n"))});
 }
 
@@ -38,23 +38,27 @@ PatternSet::PatternSet(PatternList project, std::span<const std::string> disable
     Target* target;
   };
   std::vector<Entry> entries;
-  filters_.reserve(2);
-  const auto add = [&](std::span<const Pattern> patterns, std::string_view compiled,
+  const auto add = [&](std::span<const Pattern> patterns, Tier tier, std::string_view compiled,
                        std::span<const Pattern> overrides) {
-    filters_.push_back({.prefilter = Prefilter(compiled),
-                        .targets = std::vector<Target>(patterns.size())});
+    if (compiled.empty()) {
+      return;
+    }
+    auto& filter = filters_.at(static_cast<std::size_t>(tier))
+                       .emplace_back(Filter{.prefilter = Prefilter(compiled),
+                                            .targets = std::vector<Target>(patterns.size())});
     for (std::size_t i = 0; i < patterns.size(); ++i) {
       const auto id = patterns[i].id;
-      if (std::ranges::find(overrides, id, &Pattern::id) == overrides.end() &&
+      if (tier_of(patterns[i]) == tier &&
+          std::ranges::find(overrides, id, &Pattern::id) == overrides.end() &&
           std::ranges::none_of(disabled, [&](const auto& glob) { return glob_match(glob, id); })) {
-        entries.push_back({.pattern = &patterns[i], .target = &filters_.back().targets[i]});
+        entries.push_back({.pattern = &patterns[i], .target = &filter.targets[i]});
       }
     }
   };
-  if (!own.empty()) {
-    add(own, Prefilter::compile(own), {});
+  for (const auto tier : {Tier::Strong, Tier::Weak}) {
+    add(own, tier, Prefilter::compile(own, tier), {});
+    add(builtin_patterns(), tier, builtin_prefilter(tier), own);
   }
-  add(builtin_patterns(), builtin_prefilter(), own);
 
   std::ranges::stable_sort(entries, std::greater{},
                            [](const Entry& entry) { return entry.pattern->weight; });

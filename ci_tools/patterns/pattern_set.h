@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <span>
@@ -50,7 +51,7 @@ class PatternSet {
 
   /// In the order in which they are tried on a line: heaviest first, then the project's own.
   [[nodiscard]] const std::deque<Rule>& rules() const { return rules_; }
-  [[nodiscard]] const std::vector<Filter>& filters() const { return filters_; }
+  [[nodiscard]] const std::deque<Filter>& filters(Tier tier) const { return filters_.at(static_cast<std::size_t>(tier)); }
 
   /// The compiled form of an entry of a pattern's `quote` or `details`.
   [[nodiscard]] const Expression& expression(std::string_view source) const;
@@ -61,7 +62,7 @@ class PatternSet {
  private:
   PatternList project_;
   std::deque<Rule> rules_;
-  std::vector<Filter> filters_;
+  std::array<std::deque<Filter>, 2> filters_;
   std::unordered_map<std::string_view, Expression> listed_;
   std::string version_;
 };

@@ -26,16 +26,24 @@ int on_match(unsigned id, unsigned long long /*from*/, unsigned long long to, un
 
 }  // namespace
 
-std::string Prefilter::compile(std::span<const Pattern> patterns) {
+std::string Prefilter::compile(std::span<const Pattern> patterns, Tier tier) {
   std::vector<std::string> literals;
   std::vector<unsigned> ids;
+  std::vector<unsigned> flags;
   for (unsigned id = 0; id < patterns.size(); ++id) {
-    auto required = required_literals(patterns[id].match);
-    if (required.empty()) {
-      required.emplace_back("\n");  // every line is a candidate
+    if (tier_of(patterns[id]) != tier) {
+      continue;
     }
-    literals.insert(literals.end(), required.begin(), required.end());
+    auto [any_of, ignore_case] = required_literals(patterns[id].match);
+    if (any_of.empty()) {
+      any_of.emplace_back("\n");  // every line is a candidate
+    }
+    literals.insert(literals.end(), any_of.begin(), any_of.end());
     ids.resize(literals.size(), id);
+    flags.resize(literals.size(), ignore_case ? HS_FLAG_CASELESS : 0);
+  }
+  if (literals.empty()) {
+    return {};
   }
   std::vector<const char*> starts;
   std::vector<std::size_t> lengths;
@@ -43,7 +51,6 @@ std::string Prefilter::compile(std::span<const Pattern> patterns) {
     starts.push_back(literal.data());
     lengths.push_back(literal.size());
   }
-  const std::vector<unsigned> flags(ids.size(), HS_FLAG_CASELESS);
   // No processor features are named, so the bytes serve on any machine of this architecture.
   const hs_platform_info_t platform{};
   hs_database_t* database = nullptr;

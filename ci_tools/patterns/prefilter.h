@@ -29,12 +29,14 @@ class Prefilter {
     std::shared_ptr<hs_scratch> memory_;
   };
 
-  /// Compiles a filter into bytes that can be stored. This is the slow part.
-  static std::string compile(std::span<const Pattern> patterns);
+  /// Compiles a filter for the patterns of one tier into bytes that can be stored; none if there
+  /// are no such patterns. This is the slow part.
+  static std::string compile(std::span<const Pattern> patterns, Tier tier);
 
   explicit Prefilter(std::string_view compiled);
 
-  /// Appends the hits in `text`, roughly in order. `scratch` is for this filter alone.
+  /// Appends the hits in `text`, lines with a "\n" before and after each,
+  /// roughly in order. `scratch` is for this filter alone.
   void scan(std::string_view text, Scratch& scratch, std::vector<Hit>& hits) const;
 
  private:

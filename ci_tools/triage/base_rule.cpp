@@ -144,7 +144,11 @@ std::optional<Judgement> broken_on_base(Inquiry& inquiry) {
 Judgement introduced_or_unknown(const Inquiry& inquiry) {
   const auto& context = *inquiry.context;
   const auto& failure = *inquiry.failure;
-  const auto at_base = context.base() != nullptr ? inquiry.at(*context.base()) : Outcome{};
+  // A base that has seen the change land can excuse nothing, but its passing still tells.
+  auto at_base = context.base() != nullptr ? inquiry.context->outcome(context.base()->runs, inquiry.family, failure) : Outcome{};
+  if (at_base.count > 0 && context.base()->contains_change) {
+    at_base = {};
+  }
   const auto base = short_commit(context.run().base());
   // A failure that says too little may or may not be the one that the base has.
   const bool base_is_better = at_base.clear || (at_base.count > 0 && failure.specific);

@@ -1,0 +1,146 @@
+#include "ci_tools/logs/guess.h"
+
+#include "ci_tools/logs/block.h"
+#include "ci_tools/logs/commands.h"
+#include "ci_tools/logs/mask.h"
+#include "ci_tools/logs/shortlist.h"
+#include "ci_tools/text/digest.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+using Use = Window::Use;
+
+constexpr int kAnnotatedWeight = 46;
+constexpr int kRedWeight = 24;
+constexpr LineNumber kHintGap = 3;
+constexpr LineNumber kMaxOutputLines = 300;
+constexpr LineNumber kGuessLines = 12;
+
+class Search {
+ public:
+  Search(const Step& step, const PatternSet& patterns, const ScanOptions& options)
+      : step_(&step), patterns_(&patterns), options_(&options), lines_(*step.tail) {}
+
+  WeakSigns run() {
+    Shortlist shortlist(*patterns_, Tier::Weak, options_->exhaustive);
+    shortlist.find(lines_, lines_.begin(), lines_.end());
+    for (auto number = lines_.begin(); number < lines_.end(); ++number) {
+      const auto entries = shortlist.take(number);
+      if (const auto use = lines_.line(number).use; use == Use::Command || use == Use::Routine) {
+        command_ = number;
+      } else if (use == Use::Output && !lines_.text(number).empty()) {
+        examine(number, entries);
+      }
+    }
+    read_last_output();
+    return std::move(signs_);
+  }
+
+ private:
+  void examine(LineNumber number, std::span<const Shortlist::Entry> entries) {
+    for (const auto& entry : entries) {
+      if (auto block = match_block(*patterns_, patterns_->rules()[entry.rank], lines_, number)) {
+        apply(std::move(*block), number);
+        return;
+      }
+    }
+    if (const auto& line = lines_.line(number);
+        (line.annotated || line.red) && std::ranges::any_of(lines_.text(number), is_letter)) {
+      Candidate hint;
+      hint.failure = failure_at(lines_, number, number, number);
+      hint.role = Role::Hint;
+      hint.weight = kRedWeight;
+      add(std::move(hint), number);
+    }
+  }
+
+  void apply(Block block, LineNumber number) {
+    const auto& pattern = *block.rule->pattern;
+    if (options_->observer) {
+      options_->observer(number, lines_.text(number), &pattern);
+    }
+    if (pattern.role != Role::Hint) {
+      const auto use = pattern.role == Role::Wrapper ? Use::Wrapper : Use::Noise;
+      for (auto at = number; at <= block.last; ++at) {
+        lines_.line(at).use = pattern.role < Role::Hint ? Use::Finding : use;
+      }
+    }
+    if (pattern.role <= Role::Hint) {
+      add(to_candidate(std::move(block), lines_), number);
+    }
+  }
+
+  void add(Candidate candidate, LineNumber number) {
+    if (lines_.line(number).annotated) {
+      candidate.weight = std::max(candidate.weight, kAnnotatedWeight);
+    }
+    candidate.command = command_;
+    for (const auto& recovery : step_->recoveries) {
+      recovery.apply_to(candidate);
+    }
+    // A run of like hints is one, which quotes the first.
+    auto& all = signs_.candidates;
+    if (candidate.role == Role::Hint && !all.empty() && all.back().pattern == candidate.pattern &&
+        all.back().weight == candidate.weight && all.back().command == command_ &&
+        number - all.back().failure.last_line <= kHintGap) {
+      all.back().failure.last_line = number;
+    } else {
+      all.push_back(std::move(candidate));
+    }
+  }
+
+  void read_last_output() {
+    auto last = lines_.end() - 1;
+    bool was_last_command = true;
+    for (; last >= lines_.begin() && !is_telling(last); --last) {
+      was_last_command = was_last_command && lines_.line(last).use != Use::Command;
+    }
+    if (last < lines_.begin()) {
+      return;
+    }
+    auto first = last;
+    const auto is_command = [&](LineNumber at) {
+      return lines_.line(at).use == Use::Command || lines_.line(at).use == Use::Routine;
+    };
+    while (first > lines_.begin() && !is_command(first)) {
+      --first;
+    }
+    auto& guess = signs_.last_output.emplace();
+    guess.failure = failure_at(lines_, last, std::max(first, last - kGuessLines), last);
+    guess.role = Role::Hint;
+    guess.command = is_command(first) ? first : 0;
+    signs_.from_script = lines_.line(first).use == Use::Command &&
+                         runs_script(echoed_command(lines_.text(first)).value_or(""));
+    const bool is_whole = is_command(first) || first == step_->first_line;
+    if (was_last_command && is_whole && last - first <= kMaxOutputLines) {
+      for (auto at = first; at < lines_.end(); ++at) {
+        if (lines_.line(at).use < Use::Routine && !lines_.text(at).empty()) {
+          signs_.output_digest = digest({signs_.output_digest, mask_variable(lines_.text(at))});
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_telling(LineNumber number) const {
+    return lines_.line(number).use <= Use::Finding &&
+           std::ranges::any_of(lines_.text(number), is_letter);
+  }
+
+  const Step* step_;
+  const PatternSet* patterns_;
+  const ScanOptions* options_;
+  Window lines_;
+  LineNumber command_ = 0;
+  WeakSigns signs_;
+};
+
+}  // namespace
+
+WeakSigns find_weak_signs(const Step& step, const PatternSet& patterns,
+                          const ScanOptions& options) {
+  return step.tail ? Search(step, patterns, options).run() : WeakSigns{};
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,38 @@
+// The search for weak signs. It costs far more a line than the scan does, and matters only near
+// the end of a step that strong causes do not explain, so it is done then and there alone.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ci_tools/logs/step.h"
+#include "ci_tools/patterns/pattern_set.h"
+
+namespace wick::ci {
+
+/// Told of a line and of the pattern that took it, if one did.
+using LineObserver = std::function<void(LineNumber, std::string_view, const Pattern*)>;
+
+struct ScanOptions {
+  /// Try every pattern on every line, without the prefilter. Slow; for checking the prefilter.
+  bool exhaustive = false;
+  /// The scan tells it of every line. The search for weak signs tells it of some again.
+  LineObserver observer;
+};
+
+struct WeakSigns {
+  std::vector<Candidate> candidates;  ///< weak causes and hints, in log order
+  /// The last thing that the step printed, other than wrappers and noise.
+  std::optional<Candidate> last_output;
+  bool from_script = false;  ///< a script of the project's printed that
+  /// Stands for all that this command printed. Empty if that was too much to keep, or if another
+  /// command ran after it.
+  std::string output_digest;
+};
+
+WeakSigns find_weak_signs(const Step& step, const PatternSet& patterns, const ScanOptions& options);
+
+}  // namespace wick::ci
