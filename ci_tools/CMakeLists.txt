@@ -17,7 +17,6 @@ set_property(TARGET PkgConfig::RE2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 set(pattern_sources
   config/toml_table.cpp
   patterns/expression.cpp
-  patterns/first_character.cpp
   patterns/literals.cpp
   patterns/load.cpp
   patterns/prefilter.cpp

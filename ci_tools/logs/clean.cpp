@@ -1,5 +1,7 @@
 #include "ci_tools/logs/clean.h"
 
+#include <cstring>
+
 #include "ci_tools/logs/escapes.h"
 #include "ci_tools/text/strings.h"
 
@@ -83,13 +85,8 @@ CleanLine Cleaner::clean(std::string_view raw, bool is_plain, std::vector<Marker
   }
   while (strip_prefix(line)) {
   }
-  if (!is_plain && find_special(line.text) != npos) {
-    read_markers(line.text, markers);
-    line.red = render_line(line.text, rendered_);
-    line.text = rendered_;
-    if (line.text.starts_with("travis_") || line.text.starts_with("section_")) {
-      line.text = contains(line.text, " ") || !contains(line.text, ":") ? line.text : "";
-    }
+  if (!is_plain) {
+    render(line, markers);
     while (strip_prefix(line) || strip_service(line.text)) {
     }
   }
@@ -99,29 +96,59 @@ CleanLine Cleaner::clean(std::string_view raw, bool is_plain, std::vector<Marker
   return line;
 }
 
-// A marker ends in a carriage return, so that a terminal hides it.
-void Cleaner::read_markers(std::string_view raw, std::vector<Marker>& markers) {
-  for (auto end = raw.find('\r'); end != npos; end = raw.find('\r')) {
-    const auto segment = raw.substr(0, end);
-    raw.remove_prefix(end + 1);
-    const auto add = [&](std::string_view tag, Marker::Type type) {
-      const auto at = segment.find(tag);
-      if (at == npos) {
-        return false;
-      }
-      auto rest = segment.substr(at + tag.size());
-      if (type == Marker::Type::Section) {
-        rest.remove_prefix(rest.find(':') + 1);
-        promises_ending_ = true;
-      }
-      markers.push_back({.type = type, .name = std::string(marker_name(rest)), .job = {}});
-      return true;
-    };
-    if (!add("travis_time:start:", Marker::Type::TimerStart) &&
-        !add("travis_time:end:", Marker::Type::TimerEnd)) {
-      add("section_start:", Marker::Type::Section);
+// A carriage return goes back to overwrite the line, so the last piece with any text is all that
+// is left of it. Markers make use of that to stay hidden.
+void Cleaner::render(CleanLine& line, std::vector<Marker>& markers) {
+  auto rest = line.text;
+  auto special = find_special(rest);
+  while (special != npos && (rest[special] == '\t' || rest[special] == '|')) {
+    rest.remove_prefix(special + 1);
+    special = find_special(rest);
+  }
+  if (special == npos) {
+    return;
+  }
+  rest = line.text;
+  const auto known = markers.size();
+  rendered_.clear();
+  for (bool is_last = true; !rest.empty(); is_last = false) {
+    const auto* found = static_cast<const char*>(memrchr(rest.data(), '\r', rest.size()));
+    const auto start = found == nullptr ? 0 : static_cast<std::size_t>(found - rest.data()) + 1;
+    const auto piece = rest.substr(start);
+    rest = rest.substr(0, start == 0 ? 0 : start - 1);
+    if ((is_last || !read_marker(piece, markers)) && rendered_.empty()) {
+      line.red = render_line(piece, rendered_);
     }
   }
+  std::reverse(markers.begin() + static_cast<std::ptrdiff_t>(known), markers.end());
+  line.text = rendered_;
+}
+
+bool Cleaner::read_marker(std::string_view piece, std::vector<Marker>& markers) {
+  // A marker is one word, which ends the piece.
+  auto word = piece.substr(piece.find_last_of(' ') + 1);
+  const auto add = [&](Marker::Type type) {
+    markers.push_back({.type = type, .name = std::string(marker_name(word)), .job = {}});
+  };
+  if (const auto at = word.find("travis_"); at != npos) {
+    word.remove_prefix(at + 7);
+    if (consume(word, "time:start:")) {
+      add(Marker::Type::TimerStart);
+    } else if (consume(word, "time:end:")) {
+      add(Marker::Type::TimerEnd);
+    } else {
+      return word.starts_with("fold:");
+    }
+    return true;
+  }
+  if (const auto at = word.find("section_start:"); at != npos) {
+    word.remove_prefix(at + 14);
+    word.remove_prefix(word.find(':') + 1);
+    add(Marker::Type::Section);
+    promises_ending_ = true;
+    return true;
+  }
+  return contains(word, "section_end:");
 }
 
 // `gh run view --log` writes the job, a tab, the step, a tab, then the runner's line.

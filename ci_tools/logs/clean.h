@@ -34,7 +34,8 @@ class Cleaner {
   [[nodiscard]] bool promises_ending() const { return promises_ending_; }
 
  private:
-  void read_markers(std::string_view raw, std::vector<Marker>& markers);
+  void render(CleanLine& line, std::vector<Marker>& markers);
+  bool read_marker(std::string_view piece, std::vector<Marker>& markers);
   void strip_job_and_step(std::string_view& text, std::vector<Marker>& markers);
   bool strip_prefix(CleanLine& line);
   bool strip_numeric_prefix(CleanLine& line);

@@ -54,8 +54,6 @@ class Terminal {
       caret();
     } else if (c == '\t' || c == '|') {
       write({&c, 1});
-    } else if (c == '\r') {
-      at_start_ = true;
     } else if (c == '\b' && !out_->empty()) {
       out_->pop_back();
     }

@@ -10,7 +10,7 @@ namespace wick::ci {
 /// character, a caret (colour codes get spelled "^[") or a bar (it ends some prefixes).
 std::size_t find_special(std::string_view text);
 
-/// Replaces `out` with `line` less its escape sequences, control characters and overwritten
+/// Replaces `out` with `line`, which has no carriage return, less its escape sequences, control characters and overwritten
 /// text. Returns whether any of the text was red.
 bool render_line(std::string_view line, std::string& out);
 

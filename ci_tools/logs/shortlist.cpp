@@ -29,38 +29,50 @@ void Shortlist::find(const Window& window, LineNumber from, LineNumber to) {
   }
   for (auto begin = from; !exhaustive_ && begin < to; begin += kPiece) {
     const auto end = std::min(begin + kPiece, to);
-    const auto known = std::ssize(entries_);
+    const auto known = entries_.size();
     for (std::size_t i = 0; i < scratch_.size(); ++i) {
       const auto& filter = patterns_->filters(tier_)[i];
       hits_.clear();
       filter.prefilter.scan(window.text(begin, end), scratch_[i], hits_);
       add_hits(filter, window, begin, end);
     }
-    std::sort(entries_.begin() + known, entries_.end());
-    entries_.erase(std::unique(entries_.begin() + known, entries_.end()), entries_.end());
+    if (scratch_.size() > 1) {
+      sort_from(known);
+    }
   }
 }
 
 void Shortlist::add_hits(const PatternSet::Filter& filter, const Window& window, LineNumber from,
                          LineNumber to) {
-  const auto origin = window.line(from).offset - 1;  // the text starts with a line break
-  LineNumber number = from;
-  for (const auto& hit : hits_) {
-    const auto offset = origin + hit.end - 1;
-    while (number + 1 < to && window.line(number + 1).offset <= offset) {
-      ++number;
+  const auto origin = window.line(from).offset;
+  auto hit = hits_.begin();
+  std::ranges::sort(hits_, {}, &Prefilter::Hit::end);
+  for (auto number = from; number < to; ++number) {
+    const auto text = window.text(number, number + 1);
+    const auto known = entries_.size();
+    const auto add = [&](std::uint32_t pattern) {
+      const auto& target = filter.targets[pattern];
+      if (target.is_in_force && contains(text, target.needle)) {
+        entries_.push_back({.line = number, .rank = target.rank});
+      }
+    };
+    if (!text.empty()) {
+      filter.prefilter.match_start(text.substr(indentation(text)), add);
     }
-    while (number > from && window.line(number).offset > offset) {
-      --number;
+    const auto end = window.line(number).offset - origin + text.size();
+    for (; hit != hits_.end() && hit->end <= end; ++hit) {
+      add(hit->pattern);
     }
-    const auto text = window.text(number);
-    const auto indent = indentation(text);
-    const auto first = indent < text.size() ? static_cast<std::uint8_t>(text[indent]) : 0;
-    const auto& target = filter.targets[hit.pattern];
-    if (first >= target.first_min && first <= target.first_max) {
-      entries_.push_back({.line = number, .rank = target.rank});
+    if (entries_.size() > known + 1) {
+      sort_from(known);
     }
   }
+}
+
+void Shortlist::sort_from(std::size_t first) {
+  const auto begin = entries_.begin() + static_cast<std::ptrdiff_t>(first);
+  std::sort(begin, entries_.end());
+  entries_.erase(std::unique(begin, entries_.end()), entries_.end());
 }
 
 }  // namespace wick::ci

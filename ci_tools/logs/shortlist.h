@@ -38,6 +38,8 @@ class Shortlist {
   void add_hits(const PatternSet::Filter& filter, const Window& window, LineNumber from,
                 LineNumber to);
 
+  void sort_from(std::size_t first);
+
   const PatternSet* patterns_;
   Tier tier_;
   bool exhaustive_;

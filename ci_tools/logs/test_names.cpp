@@ -7,7 +7,10 @@ namespace wick::ci {
 std::string dotted_test_name(std::string_view test) {
   std::string name;
   while (!test.empty()) {
-    if (consume(test, ".py::") || consume(test, "::") || consume(test, "#") ||
+    if (const auto plain = run_length(test, 0, is_alnum); plain > 0) {
+      name.append(test.substr(0, plain));
+      test.remove_prefix(plain);
+    } else if (consume(test, ".py::") || consume(test, "::") || consume(test, "#") ||
         consume(test, " > ") || consume(test, " › ") || consume(test, "/")) {
       name += '.';
     } else if (!consume(test, "()")) {

@@ -35,7 +35,7 @@ Window Window::copy(LineNumber from, LineNumber to) const {
   part.text_ = text(from, to);
   part.lines_.assign(lines_.begin() + (from - first_), lines_.begin() + (to - first_));
   for (auto& copied : part.lines_) {
-    copied.offset -= line(from).offset - 1;
+    copied.offset -= line(from).offset;
   }
   return part;
 }
@@ -44,18 +44,13 @@ void Window::drop_before(LineNumber number) {
   if (number <= first_) {
     return;
   }
-  const auto bytes = line(number).offset - 1;
+  const auto bytes = line(number).offset;
   lines_.erase(lines_.begin(), lines_.begin() + (number - first_));
   for (auto& kept : lines_) {
     kept.offset -= bytes;
   }
   text_.erase(0, bytes);
   first_ = number;
-}
-
-std::string_view Window::text(LineNumber from, LineNumber to) const {
-  const auto offset = [&](LineNumber n) { return n == end() ? text_.size() : line(n).offset; };
-  return std::string_view(text_).substr(offset(from) - 1, offset(to) - offset(from) + 1);
 }
 
 std::vector<Marker> Window::take_markers() {

@@ -50,8 +50,11 @@ class Window {
     return {&text_[line(number).offset], line(number).length};
   }
 
-  /// The lines [from, to), with a "\n" before and after each.
-  [[nodiscard]] std::string_view text(LineNumber from, LineNumber to) const;
+  /// The lines [from, to), each followed by "\n".
+  [[nodiscard]] std::string_view text(LineNumber from, LineNumber to) const {
+    const auto offset = [&](LineNumber n) { return n == end() ? text_.size() : line(n).offset; };
+    return {&text_[offset(from)], offset(to) - offset(from)};
+  }
 
   /// Hands over the markers of the earliest line that still has some.
   std::vector<Marker> take_markers();
@@ -64,7 +67,7 @@ class Window {
   }
 
   Cleaner cleaner_;
-  std::string text_ = "\n";
+  std::string text_;
   std::vector<Line> lines_;
   std::vector<Marker> found_;
   std::deque<std::vector<Marker>> markers_;

@@ -55,7 +55,7 @@ std::string initializer(const Pattern& p, std::string& arrays) {
     arrays += "};\n";
     out += ", " + name;
   }
-  return out + fmt::format(", {}, {}}},\n", p.first_min, p.first_max);
+  return out + fmt::format(", {}}},\n", literal(p.needle));
 }
 
 void embed(const std::string& output, std::span<char*> inputs) {

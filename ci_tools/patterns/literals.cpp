@@ -1,5 +1,5 @@
 // RE2 can list an expression's literals too, but it folds case, forgets the anchors and keeps the
-// shortest. Logs are full of "error"; they are not full of "\nerror: ". This reads just enough of
+// shortest. Logs are full of "error"; few lines start with "error: ". This reads just enough of
 // the syntax to find such strings. Whatever it does not understand, it takes to match anything.
 
 #include "ci_tools/patterns/literals.h"
@@ -27,6 +27,8 @@ double frequency(const std::string& literal) {
   for (const char c : literal) {
     if (is_letter(c)) {
       letters += to_lower(c);
+    } else if (c == kLineStart) {
+      chance *= 0.02;
     } else {
       chance *= is_one_of(c, {' ', '\n', '.', '/', '-', ':'}) || !is_ascii(c) ? 0.2 : 0.08;
     }
@@ -40,10 +42,15 @@ double frequency(const std::string& literal) {
 }
 
 double cost(const Set& set) {
-  constexpr double kPerLiteral = 2e-7;  // each one slows the search a little
   double sum = 0;
   for (const auto& literal : set) {
-    sum += literal.empty() || literal == "\n" ? kUseless : frequency(literal) + kPerLiteral;
+    if (literal.find_first_not_of("\r\n") == npos) {
+      return kUseless;
+    }
+    // A look-up at a line's start is nearly free. Any other literal slows the whole search, and
+    // a short one most.
+    const auto shortness = literal.size() < 4 ? 40 : 1;
+    sum += frequency(literal) + (literal[0] == kLineStart ? 1e-8 : 2e-5 * shortness);
   }
   return sum;
 }
@@ -61,9 +68,10 @@ struct Facts {
   Set starts{""};
   Set ends{""};
   Set holds{""};
+  Set always;  ///< it holds each of these
 
   static Facts of(const Set& set) {
-    return {.exactly = set, .starts = set, .ends = set, .holds = set};
+    return {.exactly = set, .starts = set, .ends = set, .holds = set, .always = set.size() == 1 ? set : Set{}};
   }
 };
 
@@ -71,6 +79,7 @@ struct Facts {
 class Sequence {
  public:
   void append(const Facts& part) {
+    always_.insert(part.always.begin(), part.always.end());
     if (part.exactly) {
       add(*part.exactly);
       return;
@@ -90,11 +99,15 @@ class Sequence {
   [[nodiscard]] Facts facts() const {
     Facts facts;
     facts.holds = holds_;
+    facts.always = always_;
     for (const auto& run : runs_) {
       for (std::size_t first = 0; first < run.size(); ++first) {
         Set product{""};
         for (auto last = first; last < run.size() && multiply(product, run[last]); ++last) {
           keep_cheaper(facts.holds, product);
+          if (product.size() == 1) {
+            facts.always.insert(*product.begin());
+          }
           const bool at_start = &run == runs_.data() && first == 0;
           const bool at_end = &run == &runs_.back() && last + 1 == run.size();
           if (at_start) {
@@ -120,7 +133,7 @@ class Sequence {
     Set longer;
     for (const auto& head : product) {
       for (const auto& tail : next) {
-        longer.insert(head + tail);
+        longer.insert(head + (head.ends_with(kLineStart) ? tail.substr(indentation(tail)) : tail));
       }
     }
     product = std::move(longer);
@@ -138,11 +151,12 @@ class Sequence {
 
   std::vector<std::vector<Set>> runs_{1};
   Set holds_{""};
+  Set always_;
 };
 
 class Parser {
  public:
-  explicit Parser(std::string_view expression) : rest_(expression) {}
+  Parser(std::string_view expression, bool ignore_case) : rest_(expression), ignore_case_(ignore_case) {}
 
   Facts alternation() {
     auto all = sequence();
@@ -156,6 +170,7 @@ class Parser {
       all.starts.merge(next.starts);
       all.ends.merge(next.ends);
       all.holds.merge(next.holds);
+      std::erase_if(all.always, [&](const auto& text) { return !next.always.contains(text); });
     }
     if (all.exactly && all.exactly->size() > kMaxStrings) {
       all.exactly.reset();
@@ -196,7 +211,7 @@ class Parser {
     if (consume(rest_, "?")) {
       if (part.exactly) {
         part.exactly->insert("");
-        parts.append(part);
+        parts.append(Facts::of(*part.exactly));
       } else {
         parts.append_any_number(part);
       }
@@ -234,10 +249,20 @@ class Parser {
       case '.':
         return {};
       case '^':
+        skip_indentation();
+        return ignore_case_ ? Facts{} : Facts::of({{kLineStart}});
       case '$':
         return Facts::of({"\n"});
       default:
         return Facts::of({{c}});
+    }
+  }
+
+  void skip_indentation() {
+    for (const auto* space : {R"(\s*)", R"(\s+)", " *", " +"}) {
+      if (consume(rest_, space)) {
+        consume(rest_, "?");
+      }
     }
   }
 
@@ -295,6 +320,7 @@ class Parser {
   }
 
   std::string_view rest_;
+  bool ignore_case_;  ///< the table of line starts cannot
 };
 
 }  // namespace
@@ -308,13 +334,20 @@ RequiredLiterals required_literals(std::string_view expression) {
   if (contains(expression, "\\Q")) {
     return required;
   }
-  const auto holds = Parser(expression).alternation().holds;
-  if (cost(holds) != kUseless) {
-    required.any_of.assign(holds.begin(), holds.end());
+  const auto facts = Parser(expression, required.ignore_case).alternation();
+  // Two anchors may stand for one place, as in "$$".
+  const auto is_odd = [](const std::string& text) {
+    return text.find(kLineStart, 1) != npos || (contains(text, "\n") && text.find('\n') + 1 < text.size());
+  };
+  if (cost(facts.holds) != kUseless && std::ranges::none_of(facts.holds, is_odd)) {
+    required.any_of.assign(facts.holds.begin(), facts.holds.end());
   }
-  // Two anchors may stand for one line break, as in "^^".
-  if (std::ranges::any_of(required.any_of, [](const auto& s) { return contains(s, "\n\n"); })) {
-    required.any_of.clear();
+  for (const auto& text : facts.always) {
+    const auto has_it = [&](const std::string& literal) { return contains(literal, text); };
+    if (!required.ignore_case && !is_odd(text) && !text.starts_with(kLineStart) &&
+        !std::ranges::all_of(required.any_of, has_it) && frequency(text) < frequency(required.needle)) {
+      required.needle = text;
+    }
   }
   return required;
 }

@@ -6,14 +6,19 @@
 
 namespace wick::ci {
 
+/// In a literal, the start of a line after its indentation. "\n" is its end.
+inline constexpr char kLineStart = '\r';
+
 struct RequiredLiterals {
-  /// Empty if the expression requires none.
+  /// Every matching line holds at least one of these. Of the sets that would do, it is the one
+  /// likely to be rarest in logs. Empty if there is none.
   std::vector<std::string> any_of;
   bool ignore_case = false;
+  /// Every matching line also holds this, exactly. May be empty.
+  std::string needle;
 };
 
-/// Strings of which every matching line, with a "\n" on either side, holds at least one. Of the
-/// sets that would do, gives the one likely to be rarest in logs. `expression` is valid RE2.
+/// `expression` is valid RE2.
 RequiredLiterals required_literals(std::string_view expression);
 
 }  // namespace wick::ci

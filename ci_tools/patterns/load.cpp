@@ -1,10 +1,8 @@
 #include "ci_tools/patterns/load.h"
 
-#include <tuple>
-
 #include "ci_tools/config/toml_table.h"
 #include "ci_tools/patterns/expression.h"
-#include "ci_tools/patterns/first_character.h"
+#include "ci_tools/patterns/literals.h"
 
 namespace wick::ci {
 namespace {
@@ -106,7 +104,7 @@ void PatternList::load_one(TomlTable& table, std::span<const Pattern> overridabl
   if (pattern.role == Role::Hint && pattern.weight >= kStrongWeight) {
     table.fail("weight", "must be under 50 for a hint; make it a cause if it is that telling");
   }
-  std::tie(pattern.first_min, pattern.first_max) = first_character_range(pattern.match);
+  pattern.needle = keep(required_literals(pattern.match).needle);
   patterns_.push_back(pattern);
 }
 

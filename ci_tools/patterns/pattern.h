@@ -87,9 +87,7 @@ struct Pattern {
   Strings details;
   Strings examples;
   Strings counterexamples;
-  /// A matching line's first character after its indentation lies in this range.
-  std::uint8_t first_min = 0;
-  std::uint8_t first_max = 255;
+  std::string_view needle;  ///< text that every matching line holds; worked out from `match`
 };
 
 /// Strong patterns are tried on a whole log, weak ones only where a guess is needed.

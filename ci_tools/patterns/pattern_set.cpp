@@ -63,7 +63,7 @@ PatternSet::PatternSet(PatternList project, std::span<const std::string> disable
   std::ranges::stable_sort(entries, std::greater{},
                            [](const Entry& entry) { return entry.pattern->weight; });
   for (const auto& [pattern, target] : entries) {
-    *target = {.rank = static_cast<std::uint32_t>(rules_.size()), .first_min = pattern->first_min, .first_max = pattern->first_max};
+    *target = {.is_in_force = true, .rank = static_cast<std::uint32_t>(rules_.size()), .needle = pattern->needle};
     rules_.emplace_back(*pattern);
     for (const Strings list : {pattern->quote, pattern->details}) {
       for (const auto source : list) {

@@ -34,12 +34,11 @@ struct Rule {
 /// own. Thread-safe.
 class PatternSet {
  public:
-  /// The rule that a prefilter's hit stands for, and the first characters that it accepts: none
-  /// for a pattern that is not in force.
+  /// The rule that a prefilter's hit stands for.
   struct Target {
+    bool is_in_force = false;
     std::uint32_t rank = 0;
-    std::uint8_t first_min = 1;
-    std::uint8_t first_max = 0;
+    std::string_view needle;
   };
   struct Filter {
     Prefilter prefilter;

@@ -1,3 +1,6 @@
+// The compiled form: a line "PATTERN LITERAL" for each literal that starts a line, with "\r" for
+// its line end; an empty line; then Vectorscan's own serialization, if there are other literals.
+
 #include "ci_tools/patterns/prefilter.h"
 
 #include <fmt/core.h>
@@ -7,6 +10,7 @@
 
 #include "ci_tools/error.h"
 #include "ci_tools/patterns/literals.h"
+#include "ci_tools/text/strings.h"
 
 namespace wick::ci {
 namespace {
@@ -24,40 +28,26 @@ int on_match(unsigned id, unsigned long long /*from*/, unsigned long long to, un
   return 0;
 }
 
-}  // namespace
-
-std::string Prefilter::compile(std::span<const Pattern> patterns, Tier tier) {
-  std::vector<std::string> literals;
+struct Literals {
+  std::vector<std::string> texts;
   std::vector<unsigned> ids;
   std::vector<unsigned> flags;
-  for (unsigned id = 0; id < patterns.size(); ++id) {
-    if (tier_of(patterns[id]) != tier) {
-      continue;
-    }
-    auto [any_of, ignore_case] = required_literals(patterns[id].match);
-    if (any_of.empty()) {
-      any_of.emplace_back("\n");  // every line is a candidate
-    }
-    literals.insert(literals.end(), any_of.begin(), any_of.end());
-    ids.resize(literals.size(), id);
-    flags.resize(literals.size(), ignore_case ? HS_FLAG_CASELESS : 0);
-  }
-  if (literals.empty()) {
-    return {};
-  }
+};
+
+std::string compile_literals(const Literals& literals) {
   std::vector<const char*> starts;
   std::vector<std::size_t> lengths;
-  for (const auto& literal : literals) {
-    starts.push_back(literal.data());
-    lengths.push_back(literal.size());
+  for (const auto& text : literals.texts) {
+    starts.push_back(text.data());
+    lengths.push_back(text.size());
   }
   // No processor features are named, so the bytes serve on any machine of this architecture.
   const hs_platform_info_t platform{};
   hs_database_t* database = nullptr;
   hs_compile_error_t* error = nullptr;
-  const auto status = hs_compile_lit_multi(starts.data(), flags.data(), ids.data(), lengths.data(),
-                                           static_cast<unsigned>(ids.size()), HS_MODE_BLOCK,
-                                           &platform, &database, &error);
+  const auto status = hs_compile_lit_multi(
+      starts.data(), literals.flags.data(), literals.ids.data(), lengths.data(),
+      static_cast<unsigned>(starts.size()), HS_MODE_BLOCK, &platform, &database, &error);
   hs_free_compile_error(error);
   check(status);
   const std::shared_ptr<hs_database> owner(database, hs_free_database);
@@ -68,20 +58,67 @@ std::string Prefilter::compile(std::span<const Pattern> patterns, Tier tier) {
   return {bytes, size};
 }
 
+}  // namespace
+
+std::string Prefilter::compile(std::span<const Pattern> patterns, Tier tier) {
+  std::string table;
+  Literals others;
+  for (unsigned id = 0; id < patterns.size(); ++id) {
+    if (tier_of(patterns[id]) != tier) {
+      continue;
+    }
+    auto required = required_literals(patterns[id].match);
+    if (required.any_of.empty()) {
+      required.any_of.emplace_back("\n");  // every line is a candidate
+    }
+    for (const auto& literal : required.any_of) {
+      if (literal[0] == kLineStart) {
+        table += fmt::format("{} {}\n", id, replace_all(literal.substr(1), "\n", "\r"));
+      } else {
+        others.texts.push_back(literal);
+        others.ids.push_back(id);
+        others.flags.push_back(required.ignore_case ? HS_FLAG_CASELESS : 0);
+      }
+    }
+  }
+  if (others.texts.empty()) {
+    return table.empty() ? "" : table + "\n";
+  }
+  return table + "\n" + compile_literals(others);
+}
+
 Prefilter::Prefilter(std::string_view compiled) {
-  hs_database_t* database = nullptr;
-  check(hs_deserialize_database(compiled.data(), compiled.size(), &database));
-  database_.reset(database, hs_free_database);
+  while (!consume(compiled, "\n")) {
+    const auto line = compiled.substr(0, compiled.find('\n'));
+    compiled.remove_prefix(line.size() + 1);
+    const auto space = line.find(' ');
+    Start start{.text = replace_all(line.substr(space + 1), "\r", "\n"),
+                .pattern = static_cast<std::uint32_t>(to_number(line.substr(0, space)).value_or(0))};
+    auto& list = start.text.size() == 1 ? single_.at(static_cast<unsigned char>(start.text[0]))
+                                        : longer_[slot(start.text)];
+    list.push_back(std::move(start));
+  }
+  if (!compiled.empty()) {
+    hs_database_t* database = nullptr;
+    check(hs_deserialize_database(compiled.data(), compiled.size(), &database));
+    database_.reset(database, hs_free_database);
+    hs_scratch_t* scratch = nullptr;
+    check(hs_alloc_scratch(database, &scratch));
+    prototype_.reset(scratch, hs_free_scratch);
+  }
 }
 
 void Prefilter::scan(std::string_view text, Scratch& scratch, std::vector<Hit>& hits) const {
-  if (!scratch.memory_) {
-    hs_scratch_t* memory = nullptr;
-    check(hs_alloc_scratch(database_.get(), &memory));
-    scratch.memory_.reset(memory, hs_free_scratch);
+  if (!database_) {
+    return;
   }
-  check(hs_scan(database_.get(), text.data(), static_cast<unsigned>(text.size()), 0,
-                scratch.memory_.get(), on_match, &hits));
+  if (!scratch) {  // allocating anew would check the whole database each time
+    hs_scratch_t* copy = nullptr;
+    check(hs_clone_scratch(prototype_.get(), &copy));
+    scratch.reset(copy, hs_free_scratch);
+  }
+  check(hs_scan(database_.get(), text.data(), static_cast<unsigned>(text.size()), 0, scratch.get(),
+                on_match, &hits));
 }
 
 }  // namespace wick::ci

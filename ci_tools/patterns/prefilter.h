@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -14,8 +15,9 @@ struct hs_scratch;
 
 namespace wick::ci {
 
-/// Finds, in one pass over many lines, the literals that patterns require, so that each regular
-/// expression runs only on the few lines that could match it.
+/// Finds the literals that patterns require, so that each regular expression runs only on the few
+/// lines that could match it. Literals that start a line are looked up in a table; Vectorscan
+/// finds the others, in one pass over many lines. Thread-safe.
 class Prefilter {
  public:
   struct Hit {
@@ -24,10 +26,7 @@ class Prefilter {
   };
 
   /// The working memory of one thread.
-  class Scratch {
-    friend Prefilter;
-    std::shared_ptr<hs_scratch> memory_;
-  };
+  using Scratch = std::shared_ptr<hs_scratch>;
 
   /// Compiles a filter for the patterns of one tier into bytes that can be stored; none if there
   /// are no such patterns. This is the slow part.
@@ -35,12 +34,47 @@ class Prefilter {
 
   explicit Prefilter(std::string_view compiled);
 
-  /// Appends the hits in `text`, lines with a "\n" before and after each,
-  /// roughly in order. `scratch` is for this filter alone.
+  /// Appends the hits inside the lines of `text`, roughly in order. `scratch` starts out null, and
+  /// is for this filter alone.
   void scan(std::string_view text, Scratch& scratch, std::vector<Hit>& hits) const;
 
+  /// Calls `found` with each pattern that has a literal for the start of `line`, which has no
+  /// indentation and ends in "\n".
+  template <typename Found>
+  void match_start(std::string_view line, Found found) const {
+    const auto first = static_cast<unsigned char>(line[0]);
+    for (const auto& start : single_.at(first)) {
+      found(start.pattern);
+    }
+    if (line.size() > 1) {
+      for (const auto& start : longer_[slot(line)]) {
+        if (start.is_prefix_of(line)) {
+          found(start.pattern);
+        }
+      }
+    }
+  }
+
  private:
+  struct Start {
+    std::string text;
+    std::uint32_t pattern;
+
+    [[nodiscard]] bool is_prefix_of(std::string_view line) const {
+      return line.size() >= text.size() && line[text.size() - 1] == text.back() &&
+             line.starts_with(text);
+    }
+  };
+
+  static constexpr std::size_t kSlots = 2048;
+  static std::size_t slot(std::string_view text) {
+    return ((static_cast<unsigned char>(text[0]) * 97U) + static_cast<unsigned char>(text[1])) % kSlots;
+  }
+
+  std::array<std::vector<Start>, 256> single_;
+  std::vector<std::vector<Start>> longer_{kSlots};
   std::shared_ptr<hs_database> database_;
+  Scratch prototype_;
 };
 
 }  // namespace wick::ci

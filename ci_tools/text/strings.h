@@ -65,7 +65,12 @@ constexpr bool has_shape(std::string_view text, std::string_view shape) {
 template <typename Value>
 constexpr bool is_one_of(const Value& value,
                          std::initializer_list<std::type_identity_t<Value>> choices) {
-  return std::ranges::find(choices, value) != choices.end();
+  bool found = false;
+#pragma GCC unroll 32
+  for (const auto& choice : choices) {
+    found = found || choice == value;
+  }
+  return found;
 }
 
 /// Whether `word` occurs in `text` other than as part of a longer identifier.
