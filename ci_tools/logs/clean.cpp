@@ -3,12 +3,20 @@
 #include <cstring>
 
 #include "ci_tools/logs/escapes.h"
+#include "ci_tools/text/search.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
 namespace {
 
 constexpr std::size_t kMaxBranches = 256;
+constexpr std::size_t kShortestMarker = 13;
+
+/// As `rfind`, which goes a byte at a time.
+std::size_t find_last(std::string_view text, char c) {
+  const void* found = text.empty() ? nullptr : memrchr(text.data(), c, text.size());
+  return found == nullptr ? npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+}
 
 /// Removes `length` characters and the space after them, if a space or the end follows.
 bool strip_field(std::string_view& text, std::size_t length) {
@@ -29,7 +37,7 @@ std::size_t clock_length(std::string_view text) {
 
 /// The length of "2024-01-02T03:04:05.678Z" at the start of `text`, or 0.
 std::size_t stamp_length(std::string_view text) {
-  const auto clock = has_shape(text, "9999-99-99T") ? clock_length(text.substr(11)) : 0;
+  const auto clock = text.size() > 10 && text[10] == 'T' && has_shape(text, "9999-99-99") ? clock_length(text.substr(11)) : 0;
   return clock != 0 && text.size() > 11 + clock && text[11 + clock] == 'Z' ? 12 + clock : 0;
 }
 
@@ -61,12 +69,12 @@ void strip_gradle_logger(std::string_view& text) {
 
 /// Compose's "web_1  | " and "web-1  | ".
 bool strip_service(std::string_view& text) {
-  const auto bar = text.substr(0, 48).find('|');
+  const auto bar = text.empty() || !is_letter(text[0]) ? npos : text.substr(0, 48).find('|');
   if (bar == npos || bar < 4 || text[bar - 1] != ' ') {
     return false;
   }
   const auto name = trim(text.substr(0, bar));
-  return name.size() > 2 && is_letter(text[0]) && is_digit(name.back()) && is_one_of(name[name.size() - 2], {'_', '-'}) &&
+  return name.size() > 2 && is_digit(name.back()) && is_one_of(name[name.size() - 2], {'_', '-'}) &&
          !contains(name, " ") && strip_field(text, bar + 1);
 }
 
@@ -112,8 +120,7 @@ void Cleaner::render(CleanLine& line, std::vector<Marker>& markers) {
   const auto known = markers.size();
   rendered_.clear();
   for (bool is_last = true; !rest.empty(); is_last = false) {
-    const auto* found = static_cast<const char*>(memrchr(rest.data(), '\r', rest.size()));
-    const auto start = found == nullptr ? 0 : static_cast<std::size_t>(found - rest.data()) + 1;
+    const auto start = find_last(rest, '\r') + 1;
     const auto piece = rest.substr(start);
     rest = rest.substr(0, start == 0 ? 0 : start - 1);
     if ((is_last || !read_marker(piece, markers)) && rendered_.empty()) {
@@ -125,8 +132,11 @@ void Cleaner::render(CleanLine& line, std::vector<Marker>& markers) {
 }
 
 bool Cleaner::read_marker(std::string_view piece, std::vector<Marker>& markers) {
-  // A marker is one word, which ends the piece.
-  auto word = piece.substr(piece.find_last_of(' ') + 1);
+  // A marker is one word, which ends the piece. Progress bars are ruled out quickly.
+  auto word = piece.substr(find_last(piece, ' ') + 1);
+  if (word.size() < kShortestMarker) {
+    return false;
+  }
   const auto add = [&](Marker::Type type) {
     markers.push_back({.type = type, .name = std::string(marker_name(word)), .job = {}});
   };
@@ -235,6 +245,9 @@ bool Cleaner::strip_numeric_prefix(CleanLine& line) {
 }
 
 bool Cleaner::strip_bracketed_prefix(std::string_view& text) {
+  if (branches_.empty() && (text.size() < 3 || !(is_digit(text[1]) || is_one_of(text[1], {'r', 'd', 'P'})))) {
+    return false;
+  }
   const auto close = text.substr(0, 100).find(']');
   if (close == npos || close == 1) {
     return false;

@@ -8,6 +8,11 @@
 
 namespace wick::ci {
 
+/// A quick test that a line which is not empty must pass to be a command.
+inline bool may_be_command(std::string_view line) {
+  return line[0] == '+' || line[0] == '$' || line[0] == '#' || line.starts_with("[c");
+}
+
 /// The command in "+ make", "$ make" or "[command]make".
 std::optional<std::string_view> echoed_command(std::string_view line);
 

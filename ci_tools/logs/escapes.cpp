@@ -1,10 +1,6 @@
 #include "ci_tools/logs/escapes.h"
 
-#include <array>
-#include <bit>
-#include <cstdint>
-#include <cstring>
-
+#include "ci_tools/text/search.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
@@ -12,7 +8,6 @@ namespace {
 
 constexpr char kEscape = '\x1b';
 
-bool is_special(char c) { return static_cast<unsigned char>(c) < ' ' || c == '^' || c == '|'; }
 bool is_parameter(char c) { return c >= ' ' && c <= '?'; }
 
 class Terminal {
@@ -22,7 +17,7 @@ class Terminal {
   bool render() {
     out_->clear();
     while (!rest_.empty()) {
-      const auto plain = std::min(find_special(rest_), rest_.size());
+      const auto plain = rest_[0] == kEscape ? 0 : std::min(find_special(rest_), rest_.size());
       write(rest_.substr(0, plain));
       rest_.remove_prefix(plain);
       if (!rest_.empty()) {
@@ -97,6 +92,10 @@ class Terminal {
   }
 
   void colour(std::string_view parameters) {
+    if (parameters.size() < 2) {  // the commonest: a reset, or a style such as bold
+      red_ = red_ && !parameters.empty() && parameters[0] != '0';
+      return;
+    }
     if (consume(parameters, "38;5;")) {
       red_ = is_one_of(parameters, {"1", "9", "160", "196"});
       return;
@@ -122,24 +121,6 @@ class Terminal {
 };
 
 }  // namespace
-
-// Every byte of every log passes through here, so sixteen are tested at a time.
-std::size_t find_special(std::string_view text) {
-  using Bytes = unsigned char __attribute__((vector_size(16)));
-  std::size_t at = 0;
-  for (Bytes bytes{}; at + sizeof bytes <= text.size(); at += sizeof bytes) {
-    std::memcpy(&bytes, &text[at], sizeof bytes);
-    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(
-        (bytes < ' ') | (bytes == '^') | (bytes == '|'));
-    if ((low | high) != 0) {
-      static_assert(std::endian::native == std::endian::little);
-      const int bit = low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
-      return at + static_cast<std::size_t>(bit / 8);
-    }
-  }
-  at += run_length(text, at, [](char c) { return !is_special(c); });
-  return at < text.size() ? at : npos;
-}
 
 bool render_line(std::string_view line, std::string& out) { return Terminal(line, out).render(); }
 

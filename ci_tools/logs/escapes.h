@@ -6,10 +6,6 @@
 
 namespace wick::ci {
 
-/// The offset of the first character that may need more than copying, or npos: a control
-/// character, a caret (colour codes get spelled "^[") or a bar (it ends some prefixes).
-std::size_t find_special(std::string_view text);
-
 /// Replaces `out` with `line`, which has no carriage return, less its escape sequences, control characters and overwritten
 /// text. Returns whether any of the text was red.
 bool render_line(std::string_view line, std::string& out);

@@ -12,23 +12,32 @@ namespace wick::ci {
 namespace {
 
 constexpr LineNumber kSymptomReach = 80;
+constexpr LineNumber kNextTo = 8;
 
-/// A symptom belongs to the crash, or the earlier symptom, just before it.
+/// A symptom belongs to the crash before it, or to a cause of its own kind just before it.
 void fold_symptoms(std::vector<Candidate>& causes) {
-  Candidate* last = nullptr;
+  Candidate* crash = nullptr;
   LineNumber reach = 0;
+  const Candidate* previous = nullptr;
   for (auto& cause : causes) {
-    if (cause.role == Role::Symptom && last != nullptr && cause.failure.first_line <= reach) {
+    const auto& failure = cause.failure;
+    const bool is_symptom = cause.role == Role::Symptom;
+    if (!can_kill(failure.kind)) {
+      cause.superseded = cause.superseded ||
+                         (is_symptom && previous != nullptr && previous->role == Role::Cause &&
+                          previous->failure.kind == failure.kind &&
+                          failure.first_line <= previous->failure.last_line + kNextTo);
+    } else if (is_symptom && crash != nullptr && failure.first_line <= reach) {
       cause.superseded = true;
-      if (last->role == Role::Symptom && last->failure.test.empty()) {
-        last->failure.test = cause.failure.test;
+      if (crash->role == Role::Symptom && crash->failure.test.empty()) {
+        crash->failure.test = failure.test;
       }
-    } else if (can_kill(cause.failure.kind) && cause.role != Role::Summary) {
-      last = &cause;
-    } else {
-      continue;
+      reach = failure.last_line + kSymptomReach;
+    } else if (cause.role != Role::Summary && !cause.superseded) {
+      crash = &cause;
+      reach = failure.last_line + kSymptomReach;
     }
-    reach = cause.failure.last_line + kSymptomReach;
+    previous = &cause;
   }
 }
 

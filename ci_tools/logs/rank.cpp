@@ -316,7 +316,7 @@ Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseli
     std::ranges::move(StepExplainer(step, inputs).explain(), std::back_inserter(failures));
   }
   std::ranges::stable_sort(failures, {}, [](const Failure& failure) {
-    return std::pair(failure.loose_end, failure.is_guess());
+    return std::pair(failure.loose_end, failure.tentative);
   });
   fold_repeats(failures);
   if (failures.size() > kMaxFailures) {

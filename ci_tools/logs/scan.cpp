@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "ci_tools/logs/commands.h"
-#include "ci_tools/logs/escapes.h"
 #include "ci_tools/logs/test_names.h"
+#include "ci_tools/text/search.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
@@ -91,11 +91,26 @@ ScannedLog Scanner::finish() {
 void Scanner::scan_until(LineNumber end) {
   shortlist_.find(window_, next_, end);
   for (; next_ < end; ++next_) {
-    const auto* taken_by = scan_line(next_, shortlist_.take(next_));
+    const auto entries = shortlist_.take(next_);
+    const Pattern* taken_by = nullptr;
+    if (entries.empty() && is_ordinary(next_)) {
+      steps_.current().last_output = next_;
+    } else {
+      taken_by = scan_line(next_, entries);
+    }
     if (options_.observer) {
       options_.observer(next_, window_.text(next_), taken_by);
     }
   }
+}
+
+// Most lines are mere output, which `scan_line` would take far longer to find out.
+bool Scanner::is_ordinary(LineNumber number) const {
+  const auto& line = window_.line(number);
+  const auto text = window_.text(number);
+  return number > std::max({claim_.last, container_.last, muted_until_}) && diff_lines_left_ < 0 &&
+         !line.has_marker && !line.annotated && !text.empty() && !may_be_command(text) &&
+         text[0] != '@';
 }
 
 const Pattern* Scanner::scan_line(LineNumber number, std::span<const Shortlist::Entry> entries) {
@@ -169,7 +184,7 @@ void Scanner::apply(Block block, LineNumber number) {
       causes.back().failure.last_line = std::max(number - 1, causes.back().failure.line);
     } else {  // a heavier pattern knows the quoted line better
       block.first = std::min(block.first, causes.back().failure.first_line);
-      if (const auto& outer = causes.back().failure; block.captures.file.empty()) {
+      if (const auto& outer = causes.back().failure; block.captures.file.empty() && pattern.kind != Kind::Schema) {
         block.captures.file = outer.file;
         block.captures.line = std::to_string(outer.source_line);
       }

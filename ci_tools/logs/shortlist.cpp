@@ -1,6 +1,6 @@
 #include "ci_tools/logs/shortlist.h"
 
-#include "ci_tools/text/strings.h"
+#include "ci_tools/text/search.h"
 
 namespace wick::ci {
 namespace {
@@ -52,7 +52,7 @@ void Shortlist::add_hits(const PatternSet::Filter& filter, const Window& window,
     const auto known = entries_.size();
     const auto add = [&](std::uint32_t pattern) {
       const auto& target = filter.targets[pattern];
-      if (target.is_in_force && contains(text, target.needle)) {
+      if (target.is_in_force && contains_rare(text, target.needle)) {
         entries_.push_back({.line = number, .rank = target.rank});
       }
     };

@@ -94,9 +94,12 @@ Prefilter::Prefilter(std::string_view compiled) {
     const auto space = line.find(' ');
     Start start{.text = replace_all(line.substr(space + 1), "\r", "\n"),
                 .pattern = static_cast<std::uint32_t>(to_number(line.substr(0, space)).value_or(0))};
-    auto& list = start.text.size() == 1 ? single_.at(static_cast<unsigned char>(start.text[0]))
-                                        : longer_[slot(start.text)];
-    list.push_back(std::move(start));
+    // The table goes by two characters, so a literal of one is filed under each second one.
+    for (int second = 0; second < (start.text.size() == 1 ? 256 : 1); ++second) {
+      const auto place = slot(start.text + static_cast<char>(second));
+      is_used_[place] = true;
+      starts_[place].push_back(start);
+    }
   }
   if (!compiled.empty()) {
     hs_database_t* database = nullptr;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <bitset>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -42,12 +42,8 @@ class Prefilter {
   /// indentation and ends in "\n".
   template <typename Found>
   void match_start(std::string_view line, Found found) const {
-    const auto first = static_cast<unsigned char>(line[0]);
-    for (const auto& start : single_.at(first)) {
-      found(start.pattern);
-    }
-    if (line.size() > 1) {
-      for (const auto& start : longer_[slot(line)]) {
+    if (line.size() > 1 && is_used_[slot(line)]) {
+      for (const auto& start : starts_[slot(line)]) {
         if (start.is_prefix_of(line)) {
           found(start.pattern);
         }
@@ -66,13 +62,13 @@ class Prefilter {
     }
   };
 
-  static constexpr std::size_t kSlots = 2048;
+  static constexpr std::size_t kSlots = 8192;
   static std::size_t slot(std::string_view text) {
     return ((static_cast<unsigned char>(text[0]) * 97U) + static_cast<unsigned char>(text[1])) % kSlots;
   }
 
-  std::array<std::vector<Start>, 256> single_;
-  std::vector<std::vector<Start>> longer_{kSlots};
+  std::bitset<kSlots> is_used_;
+  std::vector<std::vector<Start>> starts_{kSlots};
   std::shared_ptr<hs_database> database_;
   Scratch prototype_;
 };

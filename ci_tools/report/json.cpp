@@ -11,6 +11,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr std::size_t kMaxExcerpts = 5;
+
 /// ASCII only, and with no "##" for a CI runner to take as the start of a command.
 std::string dump(const Json& document) {
   const auto text = document.dump(2, ' ', true, Json::error_handler_t::replace);
@@ -59,9 +61,15 @@ Json failure_json(const Failure& failure) {
   set_if_known(out, "step", failure.step);
   set_if_known(out, "job", failure.job);
   out["count"] = failure.count;
-  set_if_known(out, "excerpt_line", failure.excerpt_line);
-  set_if_known(out, "excerpt", failure.excerpt);
   return out;
+}
+
+/// Each failure's lines are in the log. Only the first few carry a copy.
+void add_excerpt(Json& failures, std::size_t index, const Failure& failure) {
+  if (index < kMaxExcerpts && !failure.excerpt.empty()) {
+    failures[index]["excerpt_line"] = failure.excerpt_line;
+    failures[index]["excerpt"] = failure.excerpt;
+  }
 }
 
 Json witness_json(const Witness& witness) {
@@ -96,7 +104,26 @@ Json cause_json(const Cause& cause) {
     failure["reason"] = item.judgement.reason;
     return failure;
   });
+  for (std::size_t i = 0; i < cause.failures.size(); ++i) {
+    add_excerpt(out["failures"], i, cause.failures[i].failure);
+  }
   return out;
+}
+
+Json log_json(const ClassifiedLog& log) {
+  const auto& failures = log.findings.failures;
+  Json out{{"path", log.path}, {"failures", array_of(failures, failure_json)}};
+  for (std::size_t i = 0; i < failures.size(); ++i) {
+    add_excerpt(out["failures"], i, failures[i]);
+  }
+  set_if_known(out, "incomplete", log.findings.incomplete);
+  set_if_known(out, "error", log.error);
+  return out;
+}
+
+Json rule_json(const Rule& rule) {
+  const auto& p = *rule.pattern;
+  return {{"id", p.id}, {"role", name_of(p.role)}, {"kind", name_of(p.kind)}, {"weight", p.weight}, {"match", p.match}, {"file", p.file}, {"line", p.line}};
 }
 
 }  // namespace
@@ -127,23 +154,11 @@ std::string to_json(const Report& report, const FailOn& fail_on) {
 }
 
 std::string to_json(std::span<const ClassifiedLog> logs) {
-  return dump({{"format", 1}, {"logs", array_of(logs, [](const ClassifiedLog& log) {
-                                 Json entry{{"path", log.path},
-                                            {"failures", array_of(log.findings.failures, failure_json)}};
-                                 set_if_known(entry, "incomplete", log.findings.incomplete);
-                                 set_if_known(entry, "error", log.error);
-                                 return entry;
-                               })}});
+  return dump({{"format", 1}, {"logs", array_of(logs, log_json)}});
 }
 
 std::string to_json(const PatternSet& patterns) {
-  return dump({{"format", 1}, {"patterns", array_of(patterns.rules(), [](const Rule& rule) {
-                                 const auto& p = *rule.pattern;
-                                 return Json{{"id", p.id},          {"role", name_of(p.role)},
-                                             {"kind", name_of(p.kind)}, {"weight", p.weight},
-                                             {"match", p.match},    {"file", p.file},
-                                             {"line", p.line}};
-                               })}});
+  return dump({{"format", 1}, {"patterns", array_of(patterns.rules(), rule_json)}});
 }
 
 }  // namespace wick::ci

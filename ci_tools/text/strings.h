@@ -57,9 +57,12 @@ constexpr bool consume(std::string_view& text, std::string_view prefix) {
 
 /// Whether `text` starts with `shape`, in which '9' stands for any digit.
 constexpr bool has_shape(std::string_view text, std::string_view shape) {
-  return text.size() >= shape.size() &&
-         std::equal(shape.begin(), shape.end(), text.begin(),
-                    [](char want, char c) { return want == '9' ? is_digit(c) : want == c; });
+  bool fits = text.size() >= shape.size();
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    fits = fits && (shape[i] == '9' ? is_digit(text[i]) : shape[i] == text[i]);
+  }
+  return fits;
 }
 
 template <typename Value>

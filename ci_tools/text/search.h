@@ -1,0 +1,69 @@
+// Searches that every line of every log goes through, so they test sixteen bytes at a time.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace detail {
+
+using Bytes = unsigned char __attribute__((vector_size(16)));
+
+inline Bytes load(std::string_view text, std::size_t at) {
+  Bytes bytes{};
+  std::memcpy(&bytes, &text[at], sizeof bytes);
+  return bytes;
+}
+
+/// The first lane in which a comparison held, or npos.
+inline std::size_t first_lane(auto comparison) {
+  static_assert(std::endian::native == std::endian::little);
+  const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(comparison);
+  if ((low | high) == 0) {
+    return npos;
+  }
+  return static_cast<std::size_t>(low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
+}
+
+}  // namespace detail
+
+/// The offset of the first character that may need more than copying, or npos: a control
+/// character, a caret (colour codes get spelled "^[") or a bar (it ends some prefixes).
+inline std::size_t find_special(std::string_view text) {
+  std::size_t at = 0;
+  for (; at + sizeof(detail::Bytes) <= text.size(); at += sizeof(detail::Bytes)) {
+    const auto bytes = detail::load(text, at);
+    const auto lane = detail::first_lane((bytes < ' ') | (bytes == '^') | (bytes == '|'));
+    if (lane != npos) {
+      return at + lane;
+    }
+  }
+  at += run_length(text, at, [](char c) {
+    return static_cast<unsigned char>(c) >= ' ' && c != '^' && c != '|';
+  });
+  return at < text.size() ? at : npos;
+}
+
+/// As `contains`, for a `needle` that is seldom there though its first character often is.
+inline bool contains_rare(std::string_view text, std::string_view needle) {
+  if (needle.size() < 2) {
+    return contains(text, needle);
+  }
+  const auto first = static_cast<unsigned char>(needle.front());
+  const auto last = static_cast<unsigned char>(needle.back());
+  const auto span = sizeof(detail::Bytes) + needle.size() - 1;
+  std::size_t at = 0;
+  while (at + span <= text.size() &&
+         detail::first_lane((detail::load(text, at) == first) &
+                            (detail::load(text, at + needle.size() - 1) == last)) == npos) {
+    at += sizeof(detail::Bytes);
+  }
+  return contains(text.substr(at), needle);
+}
+
+}  // namespace wick::ci
