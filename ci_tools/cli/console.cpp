@@ -18,7 +18,9 @@ namespace {
 constexpr std::size_t kBarWidth = 30;
 constexpr double kMegabyte = 1e6;
 
-bool is_terminal(int descriptor) { return isatty(descriptor) == 1 && environment("TERM") != "dumb"; }
+bool is_terminal(int descriptor) {
+  return isatty(descriptor) == 1 && environment("TERM") != "dumb";
+}
 
 void draw(const Workers& workers) {
   const auto done = static_cast<double>(workers.bytes_read());
@@ -38,7 +40,8 @@ void show_progress(const std::stop_token& stop, const Workers* workers) {
   std::condition_variable_any wake;
   std::unique_lock lock(mutex);
   bool is_drawn = false;
-  while (!wake.wait_for(lock, stop, is_drawn ? 100ms : 400ms, [&] { return stop.stop_requested(); })) {
+  while (
+      !wake.wait_for(lock, stop, is_drawn ? 100ms : 400ms, [&] { return stop.stop_requested(); })) {
     draw(*workers);
     is_drawn = true;
   }

@@ -78,17 +78,20 @@ class CommandLine {
   }
 
   void add_threads(CLI::App& command) {
-    command.add_option("-j,--threads", options_.threads, "Logs to read at once (default: all cores)")
+    command
+        .add_option("-j,--threads", options_.threads, "Logs to read at once (default: all cores)")
         ->check(CLI::Range(1, 1024));
   }
 
   void add_db(CLI::App& command) {
-    command.add_option("--db", options_.db, "The history (default: ~/.local/share/wick/history.db)")
+    command
+        .add_option("--db", options_.db, "The history (default: ~/.local/share/wick/history.db)")
         ->type_name("FILE");
   }
 
   void add_baseline(CLI::App& command) {
-    command.add_option("--baseline", options_.baselines, "A passing log, whose lines are discounted")
+    command
+        .add_option("--baseline", options_.baselines, "A passing log, whose lines are discounted")
         ->type_name("LOG")
         ->allow_extra_args(false);
   }
@@ -96,7 +99,8 @@ class CommandLine {
   void add_triage() {
     auto& command = add(app_, "triage", "Group a run's failed jobs by cause, and judge each cause",
                         "wick triage --repo . logs/", run_triage);
-    command.add_option("RUN", options_.inputs, "A folder or archive: run.json and logs, or just logs")
+    command
+        .add_option("RUN", options_.inputs, "A folder or archive: run.json and logs, or just logs")
         ->required()
         ->expected(1);
     add_db(command);

@@ -93,7 +93,8 @@ std::vector<std::string> known_ancestors(git_repository* repository, const std::
 
 struct DiffBuilder {
   static int on_file(const git_diff_delta* delta, float /*progress*/, void* payload) {
-    static_cast<DiffBuilder*>(payload)->files.push_back({.path = delta->new_file.path, .lines = {}});
+    static_cast<DiffBuilder*>(payload)->files.push_back(
+        {.path = delta->new_file.path, .lines = {}});
     return 0;
   }
 
@@ -120,8 +121,10 @@ Repository::Repository(std::string folder) : folder_(std::move(folder)) {
   static std::once_flag once;
   std::call_once(once, initialize);
   git_repository* opened = nullptr;
-  if (git_repository_open_ext(&opened, folder_.c_str(), GIT_REPOSITORY_OPEN_CROSS_FS, nullptr) != 0) {
-    throw GitError(fmt::format("{}: cannot open it as a git repository: {}", folder_, last_error()));
+  if (git_repository_open_ext(&opened, folder_.c_str(), GIT_REPOSITORY_OPEN_CROSS_FS, nullptr) !=
+      0) {
+    throw GitError(
+        fmt::format("{}: cannot open it as a git repository: {}", folder_, last_error()));
   }
   repository_.reset(opened, git_repository_free);
 }
@@ -134,8 +137,9 @@ void Repository::check(int status, const std::string& doing) const {
   const auto* remedy = git_repository_is_shallow(repository_.get()) == 1
                            ? "fetch --unshallow"
                            : "fetch --refetch --no-filter";
-  throw GitError(fmt::format("{}: cannot {}: {}. If the clone is shallow or partial, run: git -C {} {}",
-                          folder_, doing, reason, folder_, remedy));
+  throw GitError(
+      fmt::format("{}: cannot {}: {}. If the clone is shallow or partial, run: git -C {} {}",
+                  folder_, doing, reason, folder_, remedy));
 }
 
 std::optional<std::string> Repository::find_commit(const std::string& revision) const {
@@ -154,15 +158,15 @@ std::string Repository::commit(const std::string& revision, const std::string& r
   // A server hands out a commit by its full hash only.
   const bool is_full = revision.size() == GIT_OID_HEXSZ && std::ranges::all_of(revision, is_hex);
   const auto* shallow = git_repository_is_shallow(repository_.get()) == 1 ? " --unshallow" : "";
-  throw GitError(fmt::format("{}: {}, {}, is not in this repository; run: git -C {} fetch{} origin{}",
-                          folder_, role, revision, folder_, shallow, is_full ? " " + revision : ""));
+  throw GitError(
+      fmt::format("{}: {}, {}, is not in this repository; run: git -C {} fetch{} origin{}", folder_,
+                  role, revision, folder_, shallow, is_full ? " " + revision : ""));
 }
 
 std::optional<std::string> Repository::branch_tip(const std::string& branch) const {
-  const auto names = branch.empty()
-                         ? std::vector<std::string>{"origin/HEAD", "origin/main", "origin/master",
-                                                    "main", "master"}
-                         : std::vector<std::string>{"origin/" + branch, branch};
+  const auto names = branch.empty() ? std::vector<std::string>{"origin/HEAD", "origin/main",
+                                                               "origin/master", "main", "master"}
+                                    : std::vector<std::string>{"origin/" + branch, branch};
   for (const auto& name : names) {
     if (auto found = find_commit(name)) {
       return found;

@@ -36,7 +36,8 @@ RecordedRun read_run(Row& row) {
   run.parent = row.text();
   run.landed_pull = row.integer();
   const bool is_pull = !row.next_is_null();
-  Pull pull{.number = row.integer(), .author = row.text(), .target = row.text(), .base = row.text()};
+  Pull pull{
+      .number = row.integer(), .author = row.text(), .target = row.text(), .base = row.text()};
   if (is_pull) {
     run.pull = std::move(pull);
   }

@@ -78,7 +78,8 @@ std::string run_id(const Run& run, const std::vector<ReadJob>& jobs) {
 void write_run(Database& database, const std::string& id, const Run& run) {
   const auto time = run.time.value_or(now()).time_since_epoch().count();
   const auto pull = run.pull.value_or(Pull{});
-  const auto files = run.changed_files ? fmt::format("{}", fmt::join(*run.changed_files, "\n")) : "";
+  const auto files =
+      run.changed_files ? fmt::format("{}", fmt::join(*run.changed_files, "\n")) : "";
   database.execute(
       "INSERT INTO runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) "
       "ON CONFLICT (id) DO UPDATE SET changed_files = excluded.changed_files "

@@ -152,14 +152,18 @@ class BlockReader {
 
   void read_message(bool has_quote) {
     auto& message = block_->captures.message;
-    const auto whole_line = rule_->pattern->role == Role::Cause && (has_quote || block_->captures.test.empty()) ? trim(text(block_->quoted)) : "";
+    const auto whole_line =
+        rule_->pattern->role == Role::Cause && (has_quote || block_->captures.test.empty())
+            ? trim(text(block_->quoted))
+            : "";
     // A line that captures something, but no message, is a heading for the lines below.
     if (!quoting_->has_groups()) {
       message = message.empty() ? whole_line : message;
     }
     for (auto number = block_->quoted + 1;
          rule_->message && number <= block_->last && message.size() < kMaxMessageSize; ++number) {
-      if (Captures more; !is_stack_frame(text(number)) && rule_->message.capture(text(number), more)) {
+      if (Captures more;
+          !is_stack_frame(text(number)) && rule_->message.capture(text(number), more)) {
         message.append(message.empty() ? "" : "\n");
         message.append(more.message.empty() ? trim(text(number)) : more.message);
       }
@@ -208,7 +212,10 @@ Candidate to_candidate(Block block, const Window& window) {
   failure.file = std::move(captures.file);
   failure.source_line = to_number(captures.line).value_or(0);
   failure.symbol = std::move(captures.symbol);
-  return {.failure = std::move(failure), .role = pattern.role, .weight = pattern.weight, .pattern = &pattern};
+  return {.failure = std::move(failure),
+          .role = pattern.role,
+          .weight = pattern.weight,
+          .pattern = &pattern};
 }
 
 Failure failure_at(const Window& window, LineNumber line, LineNumber first, LineNumber last) {

@@ -15,7 +15,8 @@ constexpr std::size_t kShortestMarker = 13;
 /// As `rfind`, which goes a byte at a time.
 std::size_t find_last(std::string_view text, char c) {
   const void* found = text.empty() ? nullptr : memrchr(text.data(), c, text.size());
-  return found == nullptr ? npos : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+  return found == nullptr ? npos
+                          : static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
 }
 
 /// Removes `length` characters and the space after them, if a space or the end follows.
@@ -37,7 +38,9 @@ std::size_t clock_length(std::string_view text) {
 
 /// The length of "2024-01-02T03:04:05.678Z" at the start of `text`, or 0.
 std::size_t stamp_length(std::string_view text) {
-  const auto clock = text.size() > 10 && text[10] == 'T' && has_shape(text, "9999-99-99") ? clock_length(text.substr(11)) : 0;
+  const auto clock = text.size() > 10 && text[10] == 'T' && has_shape(text, "9999-99-99")
+                         ? clock_length(text.substr(11))
+                         : 0;
   return clock != 0 && text.size() > 11 + clock && text[11 + clock] == 'Z' ? 12 + clock : 0;
 }
 
@@ -245,7 +248,8 @@ bool Cleaner::strip_numeric_prefix(CleanLine& line) {
 }
 
 bool Cleaner::strip_bracketed_prefix(std::string_view& text) {
-  if (branches_.empty() && (text.size() < 3 || !(is_digit(text[1]) || is_one_of(text[1], {'r', 'd', 'P'})))) {
+  if (branches_.empty() &&
+      (text.size() < 3 || !(is_digit(text[1]) || is_one_of(text[1], {'r', 'd', 'P'})))) {
     return false;
   }
   const auto close = text.substr(0, 100).find(']');

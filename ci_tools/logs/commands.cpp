@@ -50,7 +50,8 @@ std::optional<std::string_view> echoed_command(std::string_view line) {
   if (line.starts_with('+')) {
     line.remove_prefix(run_length(line, 0, [](char c) { return c == '+'; }));
     // Not the heading of a diff, nor a banner.
-    const bool is_other = line.starts_with("  ") || line.starts_with(" b/") || line.ends_with("+++");
+    const bool is_other =
+        line.starts_with("  ") || line.starts_with(" b/") || line.ends_with("+++");
     return !is_other && consume(line, " ") ? std::optional(line) : std::nullopt;
   }
   if (consume(line, "$ ") || consume(line, "[command]") || consume(line, "##[command]")) {

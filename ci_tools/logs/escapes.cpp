@@ -57,8 +57,8 @@ class Terminal {
   /// Only colour and erase codes count, so that a regular expression such as ^[[:alpha:]] stays.
   void caret() {
     const auto end = 2 + run_length(rest_, 2, [](char c) { return is_digit(c) || c == ';'; });
-    const bool is_code = rest_.starts_with("[[") && end < rest_.size() &&
-                         (rest_[end] == 'm' || rest_[end] == 'K');
+    const bool is_code =
+        rest_.starts_with("[[") && end < rest_.size() && (rest_[end] == 'm' || rest_[end] == 'K');
     if (is_code || rest_.starts_with("[(B")) {
       rest_.remove_prefix(1);
       escape();

@@ -6,8 +6,8 @@
 
 namespace wick::ci {
 
-/// Replaces `out` with `line`, which has no carriage return, less its escape sequences, control characters and overwritten
-/// text. Returns whether any of the text was red.
+/// Replaces `out` with `line`, which has no carriage return, less its escape sequences, control
+/// characters and overwritten text. Returns whether any of the text was red.
 bool render_line(std::string_view line, std::string& out);
 
 }  // namespace wick::ci

@@ -23,10 +23,10 @@ void fold_symptoms(std::vector<Candidate>& causes) {
     const auto& failure = cause.failure;
     const bool is_symptom = cause.role == Role::Symptom;
     if (!can_kill(failure.kind)) {
-      cause.superseded = cause.superseded ||
-                         (is_symptom && previous != nullptr && previous->role == Role::Cause &&
-                          previous->failure.kind == failure.kind &&
-                          failure.first_line <= previous->failure.last_line + kNextTo);
+      cause.superseded =
+          cause.superseded || (is_symptom && previous != nullptr && previous->role == Role::Cause &&
+                               previous->failure.kind == failure.kind &&
+                               failure.first_line <= previous->failure.last_line + kNextTo);
     } else if (is_symptom && crash != nullptr && failure.first_line <= reach) {
       cause.superseded = true;
       if (crash->role == Role::Symptom && crash->failure.test.empty()) {
@@ -106,10 +106,10 @@ void fold_repeats(std::vector<Failure>& failures) {
         places.try_emplace(std::pair(failure.job, failure.fingerprint), kept.size());
     // How often a build repeats an error depends on how far it got, so only places are counted.
     const bool by_place = is_one_of(failure.kind, {Kind::Compile, Kind::Lint});
-    const bool counts = by_place ? seen.emplace(place->second,
-                                                std::to_string(failure.source_line) + failure.text)
-                                       .second
-                                 : failure.kind == Kind::Test;
+    const bool counts =
+        by_place
+            ? seen.emplace(place->second, std::to_string(failure.source_line) + failure.text).second
+            : failure.kind == Kind::Test;
     if (is_new) {
       kept.push_back(std::move(failure));
     } else if (counts) {

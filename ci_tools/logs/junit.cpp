@@ -60,7 +60,8 @@ Failure read_failure(pugi::xml_node problem, LineCounter& lines) {
   }
   failure.text = failure.message.empty() ? failure.test : lines_of(failure.message).front();
   failure.line = failure.first_line = failure.excerpt_line = lines.line_at(problem.offset_debug());
-  failure.last_line = failure.line + std::ranges::count(std::string_view(problem.text().get()), '\n');
+  failure.last_line =
+      failure.line + std::ranges::count(std::string_view(problem.text().get()), '\n');
   sign(failure);
   mask_secrets(failure);
   return failure;

@@ -17,10 +17,10 @@ bool compares_values(std::string_view text) {
 }
 
 bool is_unit(std::string_view word) {
-  return is_one_of(word, {"s",       "ms",     "us",      "ns",           "m",       "h",
-                          "sec",     "secs",   "second",  "seconds",      "msec",    "millis",
-                          "min",     "mins",   "minutes", "milliseconds", "nanos",   "KB",
-                          "kB",      "MB",     "GB",      "KiB",          "MiB",     "GiB"});
+  return is_one_of(word,
+                   {"s",      "ms",      "us",   "ns",     "m",   "h",    "sec",     "secs",
+                    "second", "seconds", "msec", "millis", "min", "mins", "minutes", "milliseconds",
+                    "nanos",  "KB",      "kB",   "MB",     "GB",  "KiB",  "MiB",     "GiB"});
 }
 
 /// Words after which a number identifies something of this run.
@@ -90,9 +90,10 @@ class Masker {
   }
 
   void path() {
-    const auto length = 2 + run_length(rest_, 2, [](char c) {
-                          return c > ' ' && !is_one_of(c, {'\'', '"', ':', ',', ')', '(', ']', '>'});
-                        });
+    const auto length =
+        2 + run_length(rest_, 2, [](char c) {
+          return c > ' ' && !is_one_of(c, {'\'', '"', ':', ',', ')', '(', ']', '>'});
+        });
     const auto portable = portable_path(rest_.substr(0, length));
     rest_.remove_prefix(std::min(length, rest_.size()));
     const auto after = std::exchange(rest_, portable);
@@ -110,14 +111,14 @@ class Masker {
     if (is_uuid(rest_)) {
       hide(36);
     } else if (text.starts_with("0x")) {
-      comparing_ && text.size() < 12 && previous_ != "at" ? keep(text.size()) : hide(text.size());
+      comparing_&& text.size() < 12 && previous_ != "at" ? keep(text.size()) : hide(text.size());
     } else if ((text.starts_with("tmp") && text.size() >= 9) ||
                (out_.ends_with('@') && text.size() >= 6 && std::ranges::all_of(text, is_hex))) {
       hide(text.size());
     } else if (const auto length = is_digit(text[0]) ? variable_number() : 0; length != 0) {
       hide(length);
     } else {
-      !comparing_ && looks_generated(text) ? hide(text.size()) : keep(text.size());
+      !comparing_&& looks_generated(text) ? hide(text.size()) : keep(text.size());
     }
     previous_ = lowercase(text.substr(0, 12));
   }
@@ -126,7 +127,8 @@ class Masker {
   [[nodiscard]] std::size_t variable_number() const {
     if (has_shape(rest_, "9999-99-99") || has_shape(rest_, "9999/99/99") ||
         has_shape(rest_, "99:99:99") || has_shape(rest_, "9:99:99")) {
-      return run_length(rest_, 0, [](char c) { return is_digit(c) || contains("-/:.TZ", {&c, 1}); });
+      return run_length(rest_, 0,
+                        [](char c) { return is_digit(c) || contains("-/:.TZ", {&c, 1}); });
     }
     const auto whole = run_length(rest_, 0, is_digit);
     auto length = whole;

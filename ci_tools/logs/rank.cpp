@@ -44,7 +44,8 @@ bool ends_in_annotation(const Step& step) {
 /// For causes from a step that is not known to have failed. A failed test is one all the same.
 void weaken(std::vector<Candidate>& causes) {
   for (auto& cause : causes) {
-    cause.weight = cause.failure.kind == Kind::Test ? cause.weight : std::min(cause.weight, kStaleWeight);
+    cause.weight =
+        cause.failure.kind == Kind::Test ? cause.weight : std::min(cause.weight, kStaleWeight);
   }
 }
 
@@ -207,7 +208,9 @@ class StepExplainer {
 
   /// Weak signs fade with their distance from the end of the step's output.
   [[nodiscard]] double score(const Candidate& candidate) const {
-    const auto distance = std::max<LineNumber>(0, (signs_.last_output ? signs_.last_output->failure.line : step_->last_output) - candidate.failure.last_line);
+    const auto distance = std::max<LineNumber>(
+        0, (signs_.last_output ? signs_.last_output->failure.line : step_->last_output) -
+               candidate.failure.last_line);
     return candidate.weight - (4 * std::log2(1 + (static_cast<double>(distance) / 10)));
   }
 
@@ -306,11 +309,12 @@ class StepExplainer {
 
 }  // namespace
 
-Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseline, const ScanOptions& options, const RankTrace& trace) {
-  const RankInputs inputs{.patterns = &patterns, .baseline = baseline, .options = &options, .trace = &trace};
-  Findings findings{.failures = {},
-                    .incomplete = std::move(log.incomplete),
-                    .scripts = std::move(log.scripts)};
+Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseline,
+              const ScanOptions& options, const RankTrace& trace) {
+  const RankInputs inputs{
+      .patterns = &patterns, .baseline = baseline, .options = &options, .trace = &trace};
+  Findings findings{
+      .failures = {}, .incomplete = std::move(log.incomplete), .scripts = std::move(log.scripts)};
   auto& failures = findings.failures;
   for (auto& step : failed_steps(log.steps)) {
     std::ranges::move(StepExplainer(step, inputs).explain(), std::back_inserter(failures));

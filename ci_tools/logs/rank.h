@@ -13,6 +13,7 @@ using RankTrace = std::function<void(LineNumber, std::string_view)>;
 
 /// Picks, from all that a scan found, what failed the job, and orders and signs it.
 /// `baseline` may be null.
-Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseline, const ScanOptions& options, const RankTrace& trace = {});
+Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseline,
+              const ScanOptions& options, const RankTrace& trace = {});
 
 }  // namespace wick::ci

@@ -184,7 +184,8 @@ void Scanner::apply(Block block, LineNumber number) {
       causes.back().failure.last_line = std::max(number - 1, causes.back().failure.line);
     } else {  // a heavier pattern knows the quoted line better
       block.first = std::min(block.first, causes.back().failure.first_line);
-      if (const auto& outer = causes.back().failure; block.captures.file.empty() && pattern.kind != Kind::Schema) {
+      if (const auto& outer = causes.back().failure;
+          block.captures.file.empty() && pattern.kind != Kind::Schema) {
         block.captures.file = outer.file;
         block.captures.line = std::to_string(outer.source_line);
       }
@@ -212,7 +213,9 @@ void Scanner::apply(Block block, LineNumber number) {
       retry(block, number);
       break;
     case Role::Success:
-      steps_.recover({.since = std::max(steps_.current().last_wrapper, last_success_), .at = number, .max_weight = kRecoverableWeight});
+      steps_.recover({.since = std::max(steps_.current().last_wrapper, last_success_),
+                      .at = number,
+                      .max_weight = kRecoverableWeight});
       last_success_ = number;
       break;
     case Role::Step:
@@ -254,7 +257,8 @@ bool Scanner::is_in_diff(std::string_view text) {
   if (const auto plus = has_shape(text, "@@ -9") ? text.find(" +") : npos; plus != npos) {
     auto range = text.substr(plus + 2);
     range = range.substr(0, range.find(' '));
-    diff_lines_left_ = contains(range, ",") ? to_number(range.substr(range.find(',') + 1)).value_or(0) : 1;
+    diff_lines_left_ =
+        contains(range, ",") ? to_number(range.substr(range.find(',') + 1)).value_or(0) : 1;
   } else if (diff_lines_left_ >= 0 && !text.starts_with('-')) {
     const bool fits = text.empty() || text[0] == ' ' || text[0] == '+';
     diff_lines_left_ = fits ? diff_lines_left_ - 1 : -1;
@@ -305,7 +309,8 @@ void Scanner::add_wrapper(Block block) {
 
 void Scanner::retry(const Block& block, LineNumber number) {
   if (block.captures.test.empty()) {
-    steps_.recover({.since = number - block.rule->pattern->max_lines, .at = number, .max_weight = 100});
+    steps_.recover(
+        {.since = number - block.rule->pattern->max_lines, .at = number, .max_weight = 100});
     return;
   }
   const auto passed = to_candidate(block, window_).failure.test;

@@ -1,4 +1,5 @@
-// One pass over a log: clean each line, try the strong patterns on it, and file what they find by step.
+// One pass over a log: clean each line, try the strong patterns on it, and file what they find by
+// step.
 #pragma once
 
 #include <optional>

@@ -170,8 +170,7 @@ void StepTracker::make_room() {
   const auto is_full = [&] { return bytes_ > kMaxBytes / 2; };
   const auto drop = [&](const Step& step) {
     bytes_ -= size_of(step);
-    overflowed_ = overflowed_ || step.outcome == Step::Outcome::Failed ||
-                  !step.causes.empty();
+    overflowed_ = overflowed_ || step.outcome == Step::Outcome::Failed || !step.causes.empty();
   };
   std::erase_if(steps_, [&, open = &current()](const Step& step) {
     const bool goes = is_full() && &step != open && step.outcome != Step::Outcome::Failed;

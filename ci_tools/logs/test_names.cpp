@@ -11,7 +11,7 @@ std::string dotted_test_name(std::string_view test) {
       name.append(test.substr(0, plain));
       test.remove_prefix(plain);
     } else if (consume(test, ".py::") || consume(test, "::") || consume(test, "#") ||
-        consume(test, " > ") || consume(test, " › ") || consume(test, "/")) {
+               consume(test, " > ") || consume(test, " › ") || consume(test, "/")) {
       name += '.';
     } else if (!consume(test, "()")) {
       name += test.front();

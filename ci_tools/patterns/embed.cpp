@@ -34,10 +34,10 @@ std::string literal(std::string_view text) {
 
 /// The initializer of a pattern. The arrays that it refers to are appended to `arrays`.
 std::string initializer(const Pattern& p, std::string& arrays) {
-  std::string out = fmt::format("{{{}, {}, {}, Role{{{}}}, Kind{{{}}}, Shape{{{}}}, {}, {}, {}, {}, {}",
-                                literal(p.id), literal(p.file), p.line, static_cast<int>(p.role),
-                                static_cast<int>(p.kind), static_cast<int>(p.block), p.weight,
-                                p.max_lines, p.container, p.fails_step, p.inconclusive);
+  std::string out = fmt::format(
+      "{{{}, {}, {}, Role{{{}}}, Kind{{{}}}, Shape{{{}}}, {}, {}, {}, {}, {}", literal(p.id),
+      literal(p.file), p.line, static_cast<int>(p.role), static_cast<int>(p.kind),
+      static_cast<int>(p.block), p.weight, p.max_lines, p.container, p.fails_step, p.inconclusive);
   for (const auto text :
        {p.match, p.unless, p.from, p.continues, p.until, p.through, p.needs, p.message}) {
     out += ", " + literal(text);

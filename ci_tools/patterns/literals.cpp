@@ -34,7 +34,8 @@ double frequency(const std::string& literal) {
     }
   }
   const bool is_common = is_one_of<std::string_view>(
-      letters, {"info", "error", "warn", "warning", "test", "npm", "http", "https", "java", "fail"});
+      letters,
+      {"info", "error", "warn", "warning", "test", "npm", "http", "https", "java", "fail"});
   for (std::size_t i = 0; i < (is_common ? 2 : letters.size()); ++i) {
     chance *= 0.15;
   }
@@ -71,7 +72,11 @@ struct Facts {
   Set always;  ///< it holds each of these
 
   static Facts of(const Set& set) {
-    return {.exactly = set, .starts = set, .ends = set, .holds = set, .always = set.size() == 1 ? set : Set{}};
+    return {.exactly = set,
+            .starts = set,
+            .ends = set,
+            .holds = set,
+            .always = set.size() == 1 ? set : Set{}};
   }
 };
 
@@ -156,7 +161,8 @@ class Sequence {
 
 class Parser {
  public:
-  Parser(std::string_view expression, bool ignore_case) : rest_(expression), ignore_case_(ignore_case) {}
+  Parser(std::string_view expression, bool ignore_case)
+      : rest_(expression), ignore_case_(ignore_case) {}
 
   Facts alternation() {
     auto all = sequence();
@@ -215,9 +221,7 @@ class Parser {
       } else {
         parts.append_any_number(part);
       }
-    } else if (const auto least = consume(rest_, "*")   ? 0
-                                  : consume(rest_, "+") ? 1
-                                                        : braces()) {
+    } else if (const auto least = consume(rest_, "*") ? 0 : consume(rest_, "+") ? 1 : braces()) {
       *least == 0 ? parts.append_any_number(part) : parts.append(repeated(part, *least));
     } else {
       parts.append(part);
@@ -337,7 +341,8 @@ RequiredLiterals required_literals(std::string_view expression) {
   const auto facts = Parser(expression, required.ignore_case).alternation();
   // Two anchors may stand for one place, as in "$$".
   const auto is_odd = [](const std::string& text) {
-    return text.find(kLineStart, 1) != npos || (contains(text, "\n") && text.find('\n') + 1 < text.size());
+    return text.find(kLineStart, 1) != npos ||
+           (contains(text, "\n") && text.find('\n') + 1 < text.size());
   };
   if (cost(facts.holds) != kUseless && std::ranges::none_of(facts.holds, is_odd)) {
     required.any_of.assign(facts.holds.begin(), facts.holds.end());
@@ -345,7 +350,8 @@ RequiredLiterals required_literals(std::string_view expression) {
   for (const auto& text : facts.always) {
     const auto has_it = [&](const std::string& literal) { return contains(literal, text); };
     if (!required.ignore_case && !is_odd(text) && !text.starts_with(kLineStart) &&
-        !std::ranges::all_of(required.any_of, has_it) && frequency(text) < frequency(required.needle)) {
+        !std::ranges::all_of(required.any_of, has_it) &&
+        frequency(text) < frequency(required.needle)) {
       required.needle = text;
     }
   }

@@ -43,8 +43,8 @@ enum class Role : std::uint8_t {
 };
 
 constexpr std::array<std::string_view, 13> names_of(Role /*unused*/) {
-  return {"cause", "summary", "symptom", "hint",    "wrapper", "noise",
-          "retry", "success", "step",    "cleanup", "exit", "end", "truncation"};
+  return {"cause",   "summary", "symptom", "hint", "wrapper", "noise",     "retry",
+          "success", "step",    "cleanup", "exit", "end",     "truncation"};
 }
 
 /// Which lines after the matching one belong to its block.

@@ -11,10 +11,11 @@ namespace wick::ci {
 namespace {
 
 std::string behaviour(const Pattern& p) {
-  return digest({p.id, name_of(p.role), name_of(p.kind), name_of(p.block), p.match, p.unless,
-                 p.from, p.continues, p.until, p.through, p.needs, p.message,
-                 fmt::format("{} {} {} {} {} {}|{}", p.weight, p.max_lines, p.container, p.fails_step, p.inconclusive,
-                             fmt::join(p.quote, "\n"), fmt::join(p.details, "\n"))});
+  return digest(
+      {p.id, name_of(p.role), name_of(p.kind), name_of(p.block), p.match, p.unless, p.from,
+       p.continues, p.until, p.through, p.needs, p.message,
+       fmt::format("{} {} {} {} {} {}|{}", p.weight, p.max_lines, p.container, p.fails_step,
+                   p.inconclusive, fmt::join(p.quote, "\n"), fmt::join(p.details, "\n"))});
 }
 
 }  // namespace
@@ -63,7 +64,9 @@ PatternSet::PatternSet(PatternList project, std::span<const std::string> disable
   std::ranges::stable_sort(entries, std::greater{},
                            [](const Entry& entry) { return entry.pattern->weight; });
   for (const auto& [pattern, target] : entries) {
-    *target = {.is_in_force = true, .rank = static_cast<std::uint32_t>(rules_.size()), .needle = pattern->needle};
+    *target = {.is_in_force = true,
+               .rank = static_cast<std::uint32_t>(rules_.size()),
+               .needle = pattern->needle};
     rules_.emplace_back(*pattern);
     for (const Strings list : {pattern->quote, pattern->details}) {
       for (const auto source : list) {

@@ -50,7 +50,9 @@ class PatternSet {
 
   /// In the order in which they are tried on a line: heaviest first, then the project's own.
   [[nodiscard]] const std::deque<Rule>& rules() const { return rules_; }
-  [[nodiscard]] const std::deque<Filter>& filters(Tier tier) const { return filters_.at(static_cast<std::size_t>(tier)); }
+  [[nodiscard]] const std::deque<Filter>& filters(Tier tier) const {
+    return filters_.at(static_cast<std::size_t>(tier));
+  }
 
   /// The compiled form of an entry of a pattern's `quote` or `details`.
   [[nodiscard]] const Expression& expression(std::string_view source) const;

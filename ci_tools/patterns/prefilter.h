@@ -64,7 +64,8 @@ class Prefilter {
 
   static constexpr std::size_t kSlots = 8192;
   static std::size_t slot(std::string_view text) {
-    return ((static_cast<unsigned char>(text[0]) * 97U) + static_cast<unsigned char>(text[1])) % kSlots;
+    return ((static_cast<unsigned char>(text[0]) * 97U) + static_cast<unsigned char>(text[1])) %
+           kSlots;
   }
 
   std::bitset<kSlots> is_used_;

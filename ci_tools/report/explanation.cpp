@@ -43,7 +43,8 @@ class Explanation {
       }
     };
     const auto trace = [&](LineNumber line, std::string_view why) { why_.try_emplace(line, why); };
-    failures_ = rank(scan_log(source, patterns, options), patterns, baseline, options, trace).failures;
+    failures_ =
+        rank(scan_log(source, patterns, options), patterns, baseline, options, trace).failures;
   }
 
   std::string of_line(LineNumber number) {

@@ -123,7 +123,9 @@ Json log_json(const ClassifiedLog& log) {
 
 Json rule_json(const Rule& rule) {
   const auto& p = *rule.pattern;
-  return {{"id", p.id}, {"role", name_of(p.role)}, {"kind", name_of(p.kind)}, {"weight", p.weight}, {"match", p.match}, {"file", p.file}, {"line", p.line}};
+  return {{"id", p.id},         {"role", name_of(p.role)}, {"kind", name_of(p.kind)},
+          {"weight", p.weight}, {"match", p.match},        {"file", p.file},
+          {"line", p.line}};
 }
 
 }  // namespace

@@ -104,9 +104,9 @@ class Comment {
     const auto& judgement = cause.judgement;
     const auto& failure = cause.failures.front().failure;
     const auto jobs = counted(cause.jobs.size(), "job");
-    auto out = fmt::format("**{}**, {}: {}\n\n{} **Next:** {}\n\n", verdict_words(judgement.verdict),
-                           jobs, markdown_code(cause.summary), prose(judgement.reason),
-                           prose(judgement.next_step));
+    auto out = fmt::format("**{}**, {}: {}\n\n{} **Next:** {}\n\n",
+                           verdict_words(judgement.verdict), jobs, markdown_code(cause.summary),
+                           prose(judgement.reason), prose(judgement.next_step));
     std::string body;
     if (failure.line > 0) {
       body += fmt::format("Line {} of {}:\n\n{}\n", failure.line, name(failure.log),
@@ -121,7 +121,9 @@ class Comment {
     if (!judgement.evidence.empty()) {
       body += "Evidence:\n\n" +
               bullets(judgement.evidence, std::max<std::size_t>(detail_.others, 1),
-                      [](const Witness& w) { return link(markdown_code(shorten(w.description, kMaxProse / 3)), w.url); }) +
+                      [](const Witness& w) {
+                        return link(markdown_code(shorten(w.description, kMaxProse / 3)), w.url);
+                      }) +
               "\n";
     }
     body += "Jobs:\n\n" + job_list(cause.jobs, judgement.verdict >= Verdict::Flaky);
@@ -173,11 +175,13 @@ std::string to_markdown(std::span<const ClassifiedLog> logs) {
   for (const auto& log : logs) {
     out += "### " + name(log.path) + "\n\n";
     if (log.findings.failures.empty()) {
-      out += log.error.empty() ? "No failure found.\n\n" : "Not read: " + prose(log.error) + ".\n\n";
+      out +=
+          log.error.empty() ? "No failure found.\n\n" : "Not read: " + prose(log.error) + ".\n\n";
     }
     for (const auto& failure : log.findings.failures) {
-      out += fmt::format("**{}**, line {}: {}\n\n", failure.is_guess() ? "guess" : name_of(failure.kind),
-                         failure.line, markdown_code(summarize(failure)));
+      out += fmt::format("**{}**, line {}: {}\n\n",
+                         failure.is_guess() ? "guess" : name_of(failure.kind), failure.line,
+                         markdown_code(summarize(failure)));
       out += folded("Log", excerpt(failure, kDetails[0].excerpt_lines));
     }
     if (!log.findings.incomplete.empty()) {

@@ -27,7 +27,8 @@ class Page {
   explicit Page(TerminalStyle style) : style_(style) {}
 
   [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const {
-    return style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, printable(text)) : printable(text);
+    return style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, printable(text))
+                         : printable(text);
   }
 
   /// How many of `count` items to show, where `usual` is enough for most readers.

@@ -10,8 +10,8 @@ std::string headline(const Report& report) {
   if (report.jobs.empty()) {
     return report.job_count == 0 ? "The run has no jobs." : "No job failed.";
   }
-  const auto pending =
-      static_cast<std::size_t>(std::ranges::count(report.jobs, Status::Pending, &JobVerdict::status));
+  const auto pending = static_cast<std::size_t>(
+      std::ranges::count(report.jobs, Status::Pending, &JobVerdict::status));
   const auto failed = report.jobs.size() - pending;
   auto text = failed == 0 ? "No job has failed so far" : counted(failed, "job") + " failed";
   text += pending == 0 ? ". " : fmt::format(", with {} still running. ", pending);
@@ -24,7 +24,8 @@ std::string headline(const Report& report) {
       std::ranges::count(report.jobs, Verdict::Unknown, &JobVerdict::verdict));
   std::vector<std::string> parts;
   if (const auto count = causes(Verdict::Introduced); count > 0) {
-    parts.push_back(counted(count, "cause") + (count == 1 ? " comes" : " come") + " from this change");
+    parts.push_back(counted(count, "cause") + (count == 1 ? " comes" : " come") +
+                    " from this change");
   } else if (unknown == 0) {
     text += "Nothing comes from this change: ";
   }

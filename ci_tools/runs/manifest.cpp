@@ -138,7 +138,8 @@ Json parse_json(std::string_view text) {
     });
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
-    throw Error(fmt::format("it is not valid JSON: {}", shorten(what.substr(what.find(' ') + 1), 300)));
+    throw Error(
+        fmt::format("it is not valid JSON: {}", shorten(what.substr(what.find(' ') + 1), 300)));
   }
 }
 

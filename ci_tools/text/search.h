@@ -27,7 +27,8 @@ inline std::size_t first_lane(auto comparison) {
   if ((low | high) == 0) {
     return npos;
   }
-  return static_cast<std::size_t>(low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
+  return static_cast<std::size_t>(low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) /
+         8;
 }
 
 }  // namespace detail

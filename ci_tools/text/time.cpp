@@ -21,7 +21,9 @@ std::optional<Time> parse_time(std::string_view text) {
                       &sign, &clock[3], &clock[4])) {
     return std::nullopt;
   }
-  const auto field = [&](std::size_t i) { return clock.at(i).empty() ? 0 : std::stoi(clock.at(i)); };
+  const auto field = [&](std::size_t i) {
+    return clock.at(i).empty() ? 0 : std::stoi(clock.at(i));
+  };
   const year_month_day date{year{y}, month{m}, day{d}};
   if (!date.ok() || field(0) > 23 || field(1) > 59 || field(2) > 60) {
     return std::nullopt;

@@ -9,7 +9,9 @@ namespace wick::ci {
 
 using Time = std::chrono::sys_seconds;
 
-inline Time now() { return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()); }
+inline Time now() {
+  return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+}
 
 /// Reads an ISO 8601 date, with or without a time of day. With no zone it is UTC.
 std::optional<Time> parse_time(std::string_view text);

@@ -37,14 +37,16 @@ Witness failing(const Result& result, std::string_view where) {
 void add_upstream_news(const std::vector<Result>& after, const Run& run, Judgement& judgement) {
   const auto branch = run.target().empty() ? "the branch" : run.target();
   if (after.empty() || !after.back().outcome.clear) {
-    judgement.next_step = fmt::format("Nothing to fix here. Rebase once it is fixed on {}.", branch);
+    judgement.next_step =
+        fmt::format("Nothing to fix here. Rebase once it is fixed on {}.", branch);
     return;
   }
   const auto& fix = after.back();
   const auto hash = short_commit(fix.commit->hash);
   judgement.reason += fmt::format(" It is fixed on {} by {}.", branch, hash);
   judgement.next_step = fmt::format("Rebase onto {} or later.", hash);
-  judgement.evidence.push_back(witness(fix.outcome, "no longer has it at " + hash, fix.commit->hash));
+  judgement.evidence.push_back(
+      witness(fix.outcome, "no longer has it at " + hash, fix.commit->hash));
 }
 
 /// Why the base settles nothing, and what would.
@@ -103,7 +105,8 @@ std::optional<Judgement> broken_on_base(Inquiry& inquiry) {
   if (!inquiry.failure->specific) {
     if (at_base.outcome.count > 0) {
       inquiry.doubts.push_back(fmt::format(
-          "The base, {}, fails too, but the logs say too little to show that it fails alike.", hash));
+          "The base, {}, fails too, but the logs say too little to show that it fails alike.",
+          hash));
     }
     return std::nullopt;
   }
@@ -145,7 +148,9 @@ Judgement introduced_or_unknown(const Inquiry& inquiry) {
   const auto& context = *inquiry.context;
   const auto& failure = *inquiry.failure;
   // A base that has seen the change land can excuse nothing, but its passing still tells.
-  auto at_base = context.base() != nullptr ? inquiry.context->outcome(context.base()->runs, inquiry.family, failure) : Outcome{};
+  auto at_base = context.base() != nullptr
+                     ? inquiry.context->outcome(context.base()->runs, inquiry.family, failure)
+                     : Outcome{};
   if (at_base.count > 0 && context.base()->contains_change) {
     at_base = {};
   }
@@ -157,9 +162,10 @@ Judgement introduced_or_unknown(const Inquiry& inquiry) {
   std::vector<std::string> sentences;
   if (base_is_better) {
     sentences.push_back(what_the_base_did(at_base, base));
-    judgement.evidence.push_back(witness(
-        at_base, fmt::format("{} at {}, the base", at_base.passed ? "passes" : "gets past it", base),
-        context.run().base()));
+    judgement.evidence.push_back(
+        witness(at_base,
+                fmt::format("{} at {}, the base", at_base.passed ? "passes" : "gets past it", base),
+                context.run().base()));
   }
   if (const auto& diff = context.evidence().diff; diff && !failure.is_guess()) {
     judgement.blame = blame(failure, *diff);

@@ -15,21 +15,34 @@ namespace {
 
 constexpr std::size_t kShortestName = 3;
 
-constexpr std::array kCiFiles{".github/workflows/*", ".github/actions/*", "*action.y*ml",
-                              "*.gitlab-ci.y*ml",    ".gitlab/ci/*",      "*Jenkinsfile*",
-                              ".jenkins/*",          ".buildkite/*",      ".circleci/*",
-                              "*azure-pipelines*",   ".azure*/*",         ".travis.y*ml",
-                              "*appveyor.y*ml",      ".cirrus.y*ml",      ".drone.y*ml",
-                              ".ci/*"};
+constexpr std::array kCiFiles{
+    ".github/workflows/*", ".github/actions/*", "*action.y*ml", "*.gitlab-ci.y*ml",
+    ".gitlab/ci/*",        "*Jenkinsfile*",     ".jenkins/*",   ".buildkite/*",
+    ".circleci/*",         "*azure-pipelines*", ".azure*/*",    ".travis.y*ml",
+    "*appveyor.y*ml",      ".cirrus.y*ml",      ".drone.y*ml",  ".ci/*"};
 
 /// Files that say which hosts to download from.
-constexpr std::array kManifests{"*requirements*.txt", "*pyproject.toml", "*pip.conf",
-                                "*environment*.y*ml", "*package*.json",  "*.npmrc",
-                                "*.lock",             "*-lock.yaml",     "*Cargo.toml",
-                                "*go.mod",            "*pom.xml",        "*.gradle*",
-                                "*Gemfile",           "*.gitmodules",    "*Dockerfile*",
-                                "*CMakeLists.txt",    "*.cmake",         "*WORKSPACE*",
-                                "*.bazel",            "*.bzl",           "*compose*.y*ml"};
+constexpr std::array kManifests{"*requirements*.txt",
+                                "*pyproject.toml",
+                                "*pip.conf",
+                                "*environment*.y*ml",
+                                "*package*.json",
+                                "*.npmrc",
+                                "*.lock",
+                                "*-lock.yaml",
+                                "*Cargo.toml",
+                                "*go.mod",
+                                "*pom.xml",
+                                "*.gradle*",
+                                "*Gemfile",
+                                "*.gitmodules",
+                                "*Dockerfile*",
+                                "*CMakeLists.txt",
+                                "*.cmake",
+                                "*WORKSPACE*",
+                                "*.bazel",
+                                "*.bzl",
+                                "*compose*.y*ml"};
 
 bool matches_any(const auto& globs, std::string_view path) {
   return std::ranges::any_of(globs, [&](std::string_view glob) { return glob_match(glob, path); });
@@ -104,7 +117,8 @@ const ChangedFile* find_file(const Diff& diff, std::string_view path) {
   const auto portable = portable_path(path);
   auto found = std::ranges::find(diff, portable, &ChangedFile::path);
   if (found == diff.end() && !contains(path, "-packages/") && !contains(path, "node_modules/")) {
-    found = std::ranges::find_if(diff, [&](const auto& file) { return same_file(file.path, path); });
+    found =
+        std::ranges::find_if(diff, [&](const auto& file) { return same_file(file.path, path); });
   }
   return found == diff.end() ? nullptr : &*found;
 }
@@ -162,8 +176,8 @@ std::optional<std::string> edited_test(const Failure& failure, const Diff& diff)
              std::ranges::count(qualifiers, stem(file.path)) != 0;
     };
     const auto holds_name = [&](const ChangedLine& line) { return contains_word(line.text, name); };
-    const bool is_test = is_test_file(file.path) || contains(file.path, "test/") ||
-                         contains(file.path, "tests/");
+    const bool is_test =
+        is_test_file(file.path) || contains(file.path, "test/") || contains(file.path, "tests/");
     if (is_it(failure.file) ||
         (is_test && (is_named() || (name.size() > kShortestName &&
                                     std::ranges::any_of(file.lines, holds_name))))) {
@@ -183,10 +197,9 @@ std::optional<std::string> edited_setup(const Failure& failure, const Job& job, 
   for (const auto& file : diff) {
     const auto is_it = [&](std::string_view path) { return same_file(file.path, path); };
     // A host that does not resolve may have been mistyped in this very change.
-    const bool may_name_host =
-        !host.empty() && !is_prose(file.path) &&
-        (file.lines.empty() ? matches_any(kManifests, file.path)
-                            : std::ranges::any_of(file.lines, names_host));
+    const bool may_name_host = !host.empty() && !is_prose(file.path) &&
+                               (file.lines.empty() ? matches_any(kManifests, file.path)
+                                                   : std::ranges::any_of(file.lines, names_host));
     if (matches_any(kCiFiles, file.path) || matches_any(ci_files, file.path) || may_name_host ||
         std::ranges::any_of(job.findings.scripts, is_it) || std::ranges::any_of(mentioned, is_it)) {
       return file.path;

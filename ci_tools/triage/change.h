@@ -14,8 +14,8 @@ namespace wick::ci {
 void read_change(const Repository& repository, Run& run, Evidence& evidence);
 
 /// The settings as they are without the change, so that it cannot excuse itself: the base's
-/// wick.toml if git has it, else the work tree's if the change leaves that alone, else the defaults.
-/// Says in `notes` when a file is passed over.
+/// wick.toml if git has it, else the work tree's if the change leaves that alone, else the
+/// defaults. Says in `notes` when a file is passed over.
 Config base_config(const std::string& repository, const Run& run, const Evidence& evidence,
                    std::vector<std::string>& notes);
 

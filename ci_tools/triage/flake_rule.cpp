@@ -21,8 +21,8 @@ bool matches(const KnownFlake& flake, const Inquiry& inquiry) {
   const bool test_matches =
       flake.test.empty() ||
       (contains(flake.test, "*")
-           ? !test.empty() && (glob_match(flake.test, test) ||
-                               glob_match(flake.test, short_test_name(test)))
+           ? !test.empty() &&
+                 (glob_match(flake.test, test) || glob_match(flake.test, short_test_name(test)))
            : same_test(flake.test, test) || same_test(flake.test, test.substr(0, test.find('['))));
   return test_matches &&
          (contains(failure.message, flake.message) || contains(failure.text, flake.message)) &&
@@ -193,12 +193,13 @@ std::optional<Judgement> FlakeRule::by_own_attempts(Inquiry& inquiry) {
   }
   Outcome outcome;
   outcome.job = passed;
-  return Judgement{.verdict = Verdict::Flaky,
-                   .reason = "The job passed on another attempt of this commit.",
-                   .next_step = "Nothing to do here.",
-                   .evidence = {witness(outcome, fmt::format("passed on attempt {}", passed->attempt),
-                                        run.commit, run.change())},
-                   .blame = {}};
+  return Judgement{
+      .verdict = Verdict::Flaky,
+      .reason = "The job passed on another attempt of this commit.",
+      .next_step = "Nothing to do here.",
+      .evidence = {witness(outcome, fmt::format("passed on attempt {}", passed->attempt),
+                           run.commit, run.change())},
+      .blame = {}};
 }
 
 std::optional<Judgement> FlakeRule::by_record(Inquiry& inquiry) {
@@ -213,8 +214,8 @@ std::optional<Judgement> FlakeRule::by_record(Inquiry& inquiry) {
       settings.known_flakes, [&](const KnownFlake& flake) { return matches(flake, inquiry); });
   const auto& past = record(inquiry.family, *inquiry.failure);
   if (known != settings.known_flakes.end()) {
-    judgement.reason = known->reason.empty() ? "It is a known flake."
-                                             : "It is a known flake: " + known->reason;
+    judgement.reason =
+        known->reason.empty() ? "It is a known flake." : "It is a known flake: " + known->reason;
     judgement.evidence.emplace_back().description = "listed as a known flake at " + known->place;
   } else if (std::ssize(past.sightings) < settings.flake_sightings) {
     if (!past.sightings.empty()) {

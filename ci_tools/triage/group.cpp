@@ -34,7 +34,8 @@ struct Group {
 /// Merges each group into the first with the same key. A group with no key stays apart.
 template <typename KeyOf>
 void merge_by(std::vector<Group>& groups, KeyOf key_of) {
-  std::map<std::pair<Verdict, typename std::invoke_result_t<KeyOf, Group&>::value_type>, Group*> seen;
+  std::map<std::pair<Verdict, typename std::invoke_result_t<KeyOf, Group&>::value_type>, Group*>
+      seen;
   for (auto& group : groups) {
     if (auto key = key_of(group)) {
       if (const auto [place, is_new] = seen.try_emplace({group.verdict(), *key}, &group); !is_new) {
@@ -103,16 +104,17 @@ std::string summarize(const Failure& failure) {
   const auto lines = lines_of(failure.message);
   std::string message(lines.empty() ? failure.text : lines.front());
   if (message.ends_with(':') && lines.size() > 1) {  // only a heading for the lines below
-    for (const auto line : std::span(lines).subspan(1, std::min<std::size_t>(lines.size() - 1, 4))) {
+    for (const auto line :
+         std::span(lines).subspan(1, std::min<std::size_t>(lines.size() - 1, 4))) {
       message.append(message.ends_with(':') ? " " : "; ").append(line);
     }
   }
   if (failure.kind == Kind::Schema) {
     message = "schema error: " + message;
   } else if (failure.kind == Kind::Link && !failure.symbol.empty()) {
-    message = fmt::format("{}: {}", failure.pattern.ends_with(".undefined") ? "undefined symbol"
-                                                                             : "link error",
-                          plain_symbol(failure.symbol));
+    message = fmt::format(
+        "{}: {}", failure.pattern.ends_with(".undefined") ? "undefined symbol" : "link error",
+        plain_symbol(failure.symbol));
   } else if (!failure.test.empty()) {
     message = lines.empty() ? failure.test + " failed" : failure.test + ": " + message;
   } else if (!failure.file.empty() && !lines.empty() && !contains(message, failure.file) &&

@@ -87,10 +87,12 @@ std::optional<Judgement> infrastructure(Inquiry& inquiry) {
   const bool is_fault = failure.kind == Kind::Infrastructure;
   // A server on the job's own machine is the project's, not the network.
   const bool is_conclusive = is_fault && !failure.inconclusive &&
-                             !contains(failure.text, "localhost") && !contains(failure.text, "127.0.0.1");
+                             !contains(failure.text, "localhost") &&
+                             !contains(failure.text, "127.0.0.1");
   auto judgement = is_conclusive ? own_fault(inquiry) : outage(inquiry);
   if (is_fault && !judgement) {
-    inquiry.doubts.emplace_back("The machine may be at fault, but so may the change; a re-run would tell.");
+    inquiry.doubts.emplace_back(
+        "The machine may be at fault, but so may the change; a re-run would tell.");
   }
   const auto& diff = inquiry.context->evidence().diff;
   if (judgement && diff) {

@@ -34,12 +34,14 @@ class Context {
     return outcomes_.of(run, family, failure);
   }
 
-  Outcome outcome(std::span<const Run* const> runs, const std::string& family, const Failure& failure) {
+  Outcome outcome(std::span<const Run* const> runs, const std::string& family,
+                  const Failure& failure) {
     return outcomes_.of(runs, family, failure);
   }
 
   /// A commit that contains the change has no outcome.
-  Outcome outcome(const Lineage::Commit& commit, const std::string& family, const Failure& failure) {
+  Outcome outcome(const Lineage::Commit& commit, const std::string& family,
+                  const Failure& failure) {
     return commit.contains_change ? Outcome{} : outcomes_.of(commit.runs, family, failure);
   }
 

@@ -29,9 +29,10 @@ Lineage::Lineage(const Run& judged, const Evidence& evidence) {
     link(judged.commit, judged.parent);
   }
   for (auto& commit : commits_) {
-    const bool landed = judged.change() != 0 && std::ranges::any_of(commit.runs, [&](const Run* run) {
-                          return run->landed_pull == judged.change();
-                        });
+    const bool landed =
+        judged.change() != 0 && std::ranges::any_of(commit.runs, [&](const Run* run) {
+          return run->landed_pull == judged.change();
+        });
     if (landed || same_commit(commit.hash, judged.commit)) {
       mark_from(commit);
     }

@@ -42,7 +42,8 @@ const std::vector<Outcomes::Attempt>& Outcomes::attempts(const Run& run,
   auto& families = place->second;
   for (const auto& job : is_new ? std::span(run.jobs) : std::span<const Job>()) {
     const auto shard = shard_of(job.name);
-    auto& attempt = families[shard.family].emplace_back(Attempt{.job = &job, .shards = shard.count, .counts = {}});
+    auto& attempt = families[shard.family].emplace_back(
+        Attempt{.job = &job, .shards = shard.count, .counts = {}});
     for (const auto& failure : job.findings.failures) {
       attempt.counts[failure.fingerprint] += failure.count;
     }
@@ -72,8 +73,9 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const std::string& family
         tally.showing = job;
         ++outcome.failed_attempts;
       } else if (gets_past(*job, failure.kind)) {
-        const bool same = !failure.test.empty() &&
-                          std::ranges::count(job->findings.failures, failure.test, &Failure::test) != 0;
+        const bool same =
+            !failure.test.empty() &&
+            std::ranges::count(job->findings.failures, failure.test, &Failure::test) != 0;
         outcome.fails_otherwise = outcome.fails_otherwise || same;
         tally.got_past = true;
         tally.test_passed = tally.test_passed || !same;

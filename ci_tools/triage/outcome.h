@@ -22,7 +22,7 @@ struct Outcome {
   bool passed = false;
   /// The same test fails there, but with another message.
   bool fails_otherwise = false;
-  int failed_attempts = 0;  ///< the attempts that showed it
+  int failed_attempts = 0;   ///< the attempts that showed it
   const Job* job = nullptr;  ///< the attempt that best shows all this; null if the job never ran
 
   [[nodiscard]] bool has_result() const { return count > 0 || clear; }

@@ -46,7 +46,8 @@ class Past {
       : history_(location), evidence_(&evidence) {
     const auto time = run.time.value_or(Time{});
     const auto reach = std::chrono::hours(settings.outage_hours);
-    const auto since = time - std::max<std::chrono::hours>(std::chrono::days(settings.flake_days), reach);
+    const auto since =
+        time - std::max<std::chrono::hours>(std::chrono::days(settings.flake_days), reach);
     runs_ = history_.runs(run.repo, since, time + reach);
     for (const auto& recorded : runs_) {
       evidence.history.push_back(recorded.run);
@@ -148,9 +149,8 @@ Report triage(const TriageRequest& request, Workers& workers) {
     evidence.diff = diff_of_names(*run.changed_files);
   }
   std::vector<std::string> notes;
-  const auto config = request.config.empty()
-                          ? base_config(request.repository, run, evidence, notes)
-                          : read_config(request.config);
+  const auto config = request.config.empty() ? base_config(request.repository, run, evidence, notes)
+                                             : read_config(request.config);
   const auto& patterns = *config.patterns;
 
   std::optional<Past> past;
