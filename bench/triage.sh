@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# usage: bench/triage.sh WICK [FOLDER OF *.tar.xz]
+# Each figure is a ratio of the best times in one run. docs/measurements.md has the method.
+set -euo pipefail
+wick=$(realpath "$1")
+archives=${2:-../shared/data/logs}
+root=$(realpath "$(dirname "$0")/..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir "$work/logs"
+
+if compgen -G "$archives/*.tar.xz" >/dev/null; then
+  for archive in "$archives"/*.tar.xz; do
+    [[ $archive == */check.tar.xz ]] || tar -xf "$archive" -C "$work/logs"
+  done
+else
+  echo "No archives of logs in $archives; using the test fixtures, which are nearly all errors."
+  for copy in $(seq 300); do cat "$root"/tests/fixtures/tools/logs/*.log >"$work/logs/$copy.log"; done
+fi
+cd "$work"
+find logs -type f | sort >files
+xargs cat <files >all.log
+head -c 1000000 all.log >1mb.log
+head -c $(($(stat -c %s all.log) / 10)) all.log >tenth.log
+"$wick" patterns list --format json | jq -r '.patterns[].match' | grep -v '[^ -~]' >expressions
+
+# best COMMAND: its shortest time in seconds.
+best() {
+  hyperfine --shell=none --ignore-failure --warmup 1 --min-runs "${runs:-15}" --output=pipe \
+    --export-json times.json "$1" >/dev/null 2>&1
+  jq '.results[0].min' times.json
+}
+
+# show WHAT NUMERATOR DENOMINATOR UNIT
+show() {
+  jq -nr --arg what "$1" --arg unit "$4" \
+    "\"\(\$what): \($2 / $3 * 10 | round / 10) \(\$unit) (\($2 * 1000 | round) ms against \($3 * 10000 | round / 10) ms)\""
+}
+
+# history COUNT: records that many commits of the example, and gives a pull request on the last.
+history() {
+  local example=$root/examples/triage commit
+  mkdir "history-$1"
+  for ((commit = 1; commit <= $1; commit++)); do
+    cp -r "$example/main-$((commit % 4 + 1))" "history-$1/$commit"
+    sed -i -E "s/(\"commit\": \")\w+/\1c$commit/; s/(\"parent\": \")\w*/\1c$((commit - 1))/" \
+      "history-$1/$commit/run.json"
+  done
+  cp -r "$example/pull-17" "pull-$1"
+  sed -i -E "s/(\"base\": \")\w+/\1c$1/" "pull-$1/run.json"
+  "$wick" record --db "$1.db" "history-$1"/* >/dev/null
+}
+
+echo "$(wc -l <files) logs, $(($(stat -c %s all.log) / 1000000)) MB"
+count=$(best "wc -l $(tr '\n' ' ' <files)")
+one=$(best "$wick classify --threads 1 logs")
+show "One thread" "$one" "$count" "times the time of wc -l"
+show "ripgrep with Wick's expressions" \
+  "$(runs=2 best 'rg --threads 1 --no-unicode --text --count --file expressions logs')" "$one" \
+  "times the time of Wick"
+show "Two threads" "$one" "$(best "$wick classify --threads 2 logs")" "times the speed of one"
+show "A 1 MB log" "$(best "$wick classify 1mb.log")" "$(best 'wc -l 1mb.log')" "times the time of wc -l"
+show "Ten times the log" "$(best "$wick classify all.log")" "$(best "$wick classify tenth.log")" \
+  "times the time"
+history 300
+history 3000
+show "Ten times the history" "$(best "$wick triage --db 3000.db pull-3000")" \
+  "$(best "$wick triage --db 300.db pull-300")" "times the time"
+for _ in $(seq $((2000000000 / $(stat -c %s all.log) + 1))); do cat all.log; done |
+  /usr/bin/time --format %M --output peak "$wick" classify >/dev/null
+echo "A 2 GB log: $(($(cat peak) / 1000)) MB of memory"

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# usage: scripts/lint.sh [--all | --format]
+# Run through ./dev, which installs the tools and writes the compilation database.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+files() {
+  git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
+    [[ ! -f $file ]] || echo "$file"
+  done
+}
+
+# The sources that differ from the upstream branch, or else from the last commit's parent, with
+# those that include a header that does.
+changed_sources() {
+  local base
+  base=$(git merge-base HEAD '@{upstream}' 2>/dev/null || true)
+  if [[ -z $base || $base == "$(git rev-parse HEAD)" ]]; then
+    base=$(git rev-parse --quiet --verify HEAD~1 || true)
+  fi
+  if [[ -z $base ]] || ! git diff --quiet "$base" -- '*.clang-tidy'; then
+    files '*.cpp'
+    return
+  fi
+  { git diff --name-only --diff-filter=d "$base" && git ls-files --others --exclude-standard; } |
+    while read -r file; do
+      case $file in
+        *.cpp) echo "$file" ;;
+        *.h) git grep --untracked -l -F "#include \"$file\"" -- '*.cpp' || true ;;
+      esac
+    done | sort -u
+}
+
+if [[ ${1-} == --format ]]; then
+  files '*.cpp' '*.h' | xargs clang-format-19 -i
+  exit
+fi
+
+files '*.cpp' '*.h' | xargs clang-format-19 --dry-run --Werror
+files dev .ci/run '*.sh' | xargs shellcheck --external-sources --source-path=SCRIPTDIR:.
+if [[ ${1-} == --all ]]; then files '*.cpp'; else changed_sources; fi |
+  xargs --no-run-if-empty -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
+    clang-tidy-19 -p build/release --quiet --extra-arg=-Wno-unknown-warning-option \
+    2> >(grep -v 'warnings generated' >&2)
+echo "lint: clean"

@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# What ./dev needs, by purpose. Each entry is DEBIAN_PACKAGE:KIND:NAME, where KIND says how to look
+# for NAME on other systems: as a program, a pkg-config module or a header.
+
+packages_for() {
+  case $1 in
+    build)
+      echo g++:program:c++ cmake:program:cmake ninja-build:program:ninja \
+        pkg-config:program:pkg-config libarchive-dev:module:libarchive libfmt-dev:module:fmt \
+        libgit2-dev:module:libgit2 libpugixml-dev:module:pugixml libre2-dev:module:re2 \
+        libsqlite3-dev:module:sqlite3 libvectorscan-dev:module:libhs \
+        libcli11-dev:header:CLI/CLI.hpp libtomlplusplus-dev:header:toml++/toml.h \
+        nlohmann-json3-dev:header:nlohmann/json.hpp
+      ;;
+    test)
+      echo ccache:program:ccache git:program:git zip:program:zip zstd:program:zstd \
+        time:program:/usr/bin/time libgtest-dev:module:gtest libgmock-dev:module:gmock
+      ;;
+    lint)
+      echo git:program:git clang-format-19:program:clang-format-19 \
+        clang-tidy-19:program:clang-tidy-19 shellcheck:program:shellcheck
+      ;;
+    bench)
+      echo hyperfine:program:hyperfine jq:program:jq ripgrep:program:rg xz-utils:program:xz \
+        time:program:/usr/bin/time
+      ;;
+    score) echo python3:program:python3 ;;
+  esac
+}
+
+is_present() {
+  local package=$1 kind=$2 name=$3
+  if command -v dpkg-query >/dev/null &&
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]]; then
+    return 0
+  fi
+  case $kind in
+    program) command -v "$name" ;;
+    module) pkg-config --exists "$name" ;;
+    header) c++ -std=c++20 -E -x c++ - <<<"#include <$name>" ;;
+  esac >/dev/null 2>&1
+}
+
+# require PURPOSE...: installs what is missing, or names it and exits.
+require() {
+  local purpose entry package kind name missing=() described=()
+  for purpose in "$@"; do
+    for entry in $(packages_for "$purpose"); do
+      IFS=: read -r package kind name <<<"$entry"
+      if ! is_present "$package" "$kind" "$name"; then
+        missing+=("$package")
+        described+=("the $kind $name (Debian's $package)")
+      fi
+    done
+  done
+  [[ ${#missing[@]} == 0 ]] && return 0
+
+  local as_root=(env)
+  [[ $(id -u) == 0 ]] || as_root=(sudo env)
+  if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]}" >/dev/null; then
+    echo "dev: install these, then run this again:" >&2
+    printf '  %s\n' "${described[@]}" >&2
+    exit 2
+  fi
+  echo "dev: installing ${missing[*]}" >&2
+  local apt=("${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  # One source that is out of date need not stop the installation.
+  "${apt[@]}" update >&2 || true
+  if ! "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null; then
+    echo "dev: could not install them. Wick needs Debian 12, Ubuntu 24.04 or later." >&2
+    exit 2
+  fi
+}

@@ -1,0 +1,26 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_executable(wick-tests
+  ci_tools/cli/cli_test.cpp
+  ci_tools/config/config_test.cpp
+  ci_tools/git/repository_test.cpp
+  ci_tools/history/history_test.cpp
+  ci_tools/input/input_test.cpp
+  ci_tools/logs/classify_test.cpp
+  ci_tools/logs/clean_test.cpp
+  ci_tools/logs/real_tools_test.cpp
+  ci_tools/logs/sign_test.cpp
+  ci_tools/patterns/patterns_test.cpp
+  ci_tools/report/report_test.cpp
+  ci_tools/runs/runs_test.cpp
+  ci_tools/text/text_test.cpp
+  ci_tools/triage/judge_test.cpp
+  support/support.cpp)
+target_link_libraries(wick-tests PRIVATE wick_ci GTest::gmock_main)
+target_compile_definitions(wick-tests PRIVATE
+  WICK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WICK_EXECUTABLE="$<TARGET_FILE:wick>")
+# Test code need not be fast, and this halves its build time.
+target_compile_options(wick-tests PRIVATE -O0)
+add_dependencies(wick-tests wick)
+gtest_discover_tests(wick-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -1,0 +1,125 @@
+// `wick triage --repo`, on the kinds of clone that CI makes.
+
+#include <unistd.h>
+
+#include "tests/support/support.h"
+
+namespace wick::ci {
+namespace {
+
+class Clones : public InFolder {
+ protected:
+  /// In "origin", main has three commits, and "change" one more on top of the second.
+  void SetUp() override {
+    InFolder::SetUp();
+    write(
+        "origin/src/ops.cpp",
+        "// Operators.\nm.def(\"add(Tensor a, Scalar b) -> Tensor\");\nint area(int w);\nint n;\n");
+    write("origin/wick.toml", "[[known_flake]]\ntest = 'test_old'\n");
+    write("run/run.json", R"({"pull": {"number": 17, "target": "main"},
+                              "jobs": [{"name": "a", "status": "failed", "log": "a.log"}]})");
+    write("run/a.log", "main.o: undefined reference to `gears::area(long)'\n");
+    must(
+        R"(git config --global user.name example; git config --global user.email example@example.com
+            git config --global protocol.file.allow always
+            cd origin; git init -q -b main; git config uploadpack.allowFilter true
+            git add .; git commit -qm one; git commit -qm two --allow-empty; git branch change
+            echo text >other.txt; git add .; git commit -qm three; git checkout -q change
+            sed -i 's/Scalar b/const Scalar\& b/; s/int w/long w/; s/int n;/int n/' src/ops.cpp
+            sed -i s/test_old/test_new/ wick.toml; git commit -qam change)");
+  }
+
+  [[nodiscard]] Ran triage(const std::string& repository) const {
+    return run("wick triage run --repo " + repository);
+  }
+
+  void expect_works(const std::string& repository) const {
+    const auto ran = triage(repository);
+    EXPECT_EQ(ran.status, 1) << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr("The change wrote 'area' at src/ops.cpp:3."));
+  }
+
+  /// Runs the command that the error ends with.
+  void expect_remedy_works(const std::string& repository) const {
+    const auto ran = triage(repository);
+    ASSERT_EQ(ran.status, 2) << ran.out;
+    ASSERT_THAT(ran.err, HasSubstr("run: git "));
+    must(ran.err.substr(ran.err.find("run: git ") + 5));
+    expect_works(repository);
+  }
+};
+
+TEST_F(Clones, PointToTheChangedSymbolSchemaOrLine) {
+  expect_works("origin");
+  write("run/a.log",
+        "  what():  expected ) but found '&' here:\ngears::add(Tensor a, const Scalar& b) -> "
+        "Tensor\n  ~ <--- HERE\n");
+  EXPECT_THAT(triage("origin").out, HasSubstr("The change wrote this schema at src/ops.cpp:2."));
+  write("run/a.log", "../src/ops.cpp:4:6: error: expected ';'\n");
+  EXPECT_THAT(triage("origin").out,
+              HasSubstr("The change wrote the failing line at src/ops.cpp:4."));
+}
+
+TEST_F(Clones, DoNotBlameTheChangeForWhatLandedSince) {
+  write("run/a.log", "other.txt:1:1: error: no\n");
+  EXPECT_THAT(triage("origin").out, HasSubstr("1 job could not be judged"));
+}
+
+TEST_F(Clones, TakeKnownFlakesFromTheBase) {
+  write("run/a.log", "FAILED a.py::test_new - assert 1 == 2\n");
+  EXPECT_EQ(triage("origin").status, 1);
+  write("run/a.log", "FAILED a.py::test_old - assert 1 == 2\n");
+  EXPECT_EQ(triage("origin").status, 0);
+}
+
+TEST_F(Clones, WithoutABaseTheWorkTreesKnownFlakesAreNotTrusted) {
+  write("run/a.log", "FAILED a.py::test_new - assert 1 == 2\n");
+  const auto ran = run("cd origin; wick triage ../run");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, HasSubstr("wick.toml was not used"));
+}
+
+TEST_F(Clones, BareLinkedAndSparse) {
+  must(R"(git clone -q --bare origin bare; git -C bare worktree add -q --detach ../linked change
+          git clone -q --sparse origin sparse)");
+  for (const auto* repository : {"bare", "linked", "sparse", "origin/src"}) {
+    expect_works(repository);
+  }
+}
+
+TEST_F(Clones, OwnedByAnotherUser) {
+  if (geteuid() != 0) {
+    GTEST_SKIP() << "only root can give files away";
+  }
+  must("chown -R 12345 origin");
+  expect_works("origin");
+}
+
+TEST_F(Clones, ShallowButDeepEnough) {
+  must("git clone -q --depth 2 --no-single-branch file://$PWD/origin clone");
+  expect_works("clone");
+}
+
+TEST_F(Clones, TooShallow) {
+  must("git clone -q --depth 1 --no-single-branch file://$PWD/origin clone");
+  expect_remedy_works("clone");
+}
+
+TEST_F(Clones, WithoutTheTargetBranch) {
+  must("git clone -q --single-branch origin clone");
+  expect_remedy_works("clone");
+}
+
+TEST_F(Clones, Blobless) {
+  must("git clone -q --filter=blob:none file://$PWD/origin clone");
+  expect_remedy_works("clone");
+}
+
+TEST_F(Clones, NotARepository) {
+  const auto ran = triage("run");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("cannot open it as a git repository"));
+}
+
+}  // namespace
+}  // namespace wick::ci

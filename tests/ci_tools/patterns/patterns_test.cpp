@@ -1,0 +1,123 @@
+#include <random>
+
+#include "ci_tools/logs/examples.h"
+#include "ci_tools/patterns/builtin.h"
+#include "ci_tools/patterns/literals.h"
+#include "ci_tools/text/strings.h"
+#include "tests/support/support.h"
+
+namespace wick::ci {
+namespace {
+
+TEST(BuiltinPatterns, HaveExamplesThatHold) {
+  ASSERT_THAT(builtin_patterns(), Not(IsEmpty()));
+  for (const auto& pattern : builtin_patterns()) {
+    EXPECT_FALSE(pattern.examples.empty() || pattern.counterexamples.empty()) << pattern.id;
+    EXPECT_THAT(check_examples(pattern, builtin()), IsEmpty());
+  }
+}
+
+TEST(Literals, KeepCaseAndAnchors) {
+  EXPECT_THAT(required_literals(R"(^\s*FAIL(?:ED)?: \w+)").any_of,
+              ElementsAre("\rFAIL: ", "\rFAILED: "));
+  EXPECT_THAT(required_literals(R"(\w+, referenced from:$)").any_of,
+              ElementsAre(", referenced from:\n"));
+  EXPECT_THAT(required_literals(R"(\w+|never)").any_of, IsEmpty());
+  EXPECT_EQ(required_literals(R"(^panic: .* \[recovered\])").needle.empty(), false);
+  EXPECT_TRUE(required_literals("(?i)no space").ignore_case);
+}
+
+class RandomExpression {
+ public:
+  std::string alternation(int depth) {
+    auto text = sequence(depth);
+    return pick(3) == 0 ? text + "|" + sequence(depth) : text;
+  }
+
+  std::string line() {
+    std::string text;
+    for (auto size = 1 + pick(8); text.size() < size;) {
+      text += one_of({"a", "b", "B", " ", "1", "\t", "]", "{"});
+    }
+    return text;
+  }
+
+ private:
+  std::size_t pick(std::size_t count) { return random_() % count; }
+  std::string one_of(const std::vector<std::string>& choices) {
+    return choices[pick(choices.size())];
+  }
+
+  std::string sequence(int depth) {
+    std::string text;
+    for (auto count = 1 + pick(4); count > 0; --count) {
+      text += depth > 0 && pick(4) == 0
+                  ? one_of({"(", "(?:", "(?:", "(?i:"}) + alternation(depth - 1) + ")"
+                  : one_of({"a",       "a",     "b",     "ab",      "B",
+                            " ",       "^",     "$",     ".",       "{",
+                            "[ab]",    "[^a]",  "[]a]",  "[a-c]",   "[[:alpha:] ]",
+                            R"(\s)",   R"(\d)", R"(\b)", R"(\x61)", R"(\])",
+                            R"([\sb])"});
+      text += one_of({"", "", "", "", "", "?", "*", "+", "*?", "{2}", "{0,1}", "{1,}"});
+    }
+    return text;
+  }
+
+  std::mt19937 random_{2};
+};
+
+TEST(Literals, AreInEveryMatchingLine) {
+  RandomExpression random;
+  int checked = 0;
+  for (int i = 0; i < 4000; ++i) {
+    const auto source = random.alternation(2);
+    const Expression expression(source);
+    if (!expression.problem().empty()) {
+      continue;
+    }
+    const auto required = required_literals(source);
+    for (int j = 0; j < 30; ++j) {
+      const auto line = random.line();
+      if (trim(line).empty() || !expression.matches(line)) {
+        continue;
+      }
+      const auto holds = [&](const std::string& literal) {
+        if (literal[0] == kLineStart) {
+          return (line.substr(indentation(line)) + "\n").starts_with(literal.substr(1));
+        }
+        return required.ignore_case ? contains(lowercase(line) + "\n", lowercase(literal))
+                                    : contains(line + "\n", literal);
+      };
+      ASSERT_TRUE(required.any_of.empty() || std::ranges::any_of(required.any_of, holds))
+          << source << " on '" << line << "'";
+      ASSERT_THAT(line + "\n", HasSubstr(required.needle)) << source;
+      checked += required.any_of.empty() ? 0 : 1;
+    }
+  }
+  EXPECT_GT(checked, 2000);
+}
+
+std::vector<std::string> takers(std::string_view log, bool exhaustive) {
+  std::vector<std::string> taken;
+  const ScanOptions options{.exhaustive = exhaustive,
+                            .observer = [&](LineNumber line, std::string_view, const Pattern* by) {
+                              if (by != nullptr) {
+                                taken.push_back(std::to_string(line) + std::string(by->id));
+                              }
+                            }};
+  for (const auto& step : scan_log(bytes_of(log), builtin(), options).steps) {
+    find_weak_signs(step, builtin(), options);
+  }
+  return taken;
+}
+
+TEST(Prefilter, LosesNothingThatThePlainMatcherFinds) {
+  for (const auto& file :
+       std::filesystem::directory_iterator(source_path("tests/fixtures/tools/logs"))) {
+    const auto log = read_file(file.path());
+    EXPECT_EQ(takers(log, false), takers(log, true)) << file.path();
+  }
+}
+
+}  // namespace
+}  // namespace wick::ci
