@@ -6,6 +6,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
@@ -30,6 +31,7 @@ target_link_libraries(wick_patterns
 # The code that decides what a log's failures and their signatures are.
 set(matching_sources
   logs/block.cpp
+  logs/circleci.cpp
   logs/clean.cpp
   logs/commands.cpp
   logs/escapes.cpp
@@ -101,7 +103,7 @@ add_library(wick_ci STATIC
   triage/triage.cpp)
 target_link_libraries(wick_ci
   PUBLIC wick_patterns Threads::Threads nlohmann_json::nlohmann_json
-  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2)
+  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 ZLIB::ZLIB)
 
 add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp)
 target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)

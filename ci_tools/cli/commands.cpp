@@ -46,7 +46,8 @@ FailOn parse_fail_on(const std::vector<std::string>& words) {
     if (word == "untested") {
       fail_on.untested = true;
     } else if (const auto verdict = from_name<Verdict>(word)) {
-      named.insert({Verdict::Introduced, *verdict});
+      // Naming an excuse asks for more strictness, never less.
+      named.insert({Verdict::Introduced, std::min(*verdict, Verdict::Unknown), *verdict});
     } else {
       throw Error(fmt::format("--fail-on: '{}' is not one of {}, untested, or none on its own",
                               given, all_names<Verdict>()));

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <deque>
+#include <filesystem>
 #include <mutex>
 #include <set>
 
@@ -236,22 +237,30 @@ Diff Repository::diff(const std::string& from, const std::string& to) const {
   return std::move(builder.files);
 }
 
-std::optional<std::string> Repository::read_file(const std::string& commit,
-                                                 const std::string& path) const {
+std::optional<std::string> Repository::read_file(const std::string& commit, const std::string& path,
+                                                 int links) const {
   const auto doing = fmt::format("read {} at {:.7}", path, commit);
   const auto id = oid_of(commit);
   Commit found;
   Tree tree;
   check(git_commit_lookup(found.out(), repository_.get(), &id), doing);
   check(git_commit_tree(tree.out(), found.get()), doing);
-  const auto* entry = git_tree_entry_byname(tree.get(), path.c_str());
-  if (entry == nullptr) {
+  Handle<git_tree_entry, git_tree_entry_free> found_entry;
+  const int status = git_tree_entry_bypath(found_entry.out(), tree.get(), path.c_str());
+  if (status == GIT_ENOTFOUND) {
     return std::nullopt;
   }
+  check(status, doing);
+  const auto* entry = found_entry.get();
   Handle<git_blob, git_blob_free> blob;
   check(git_blob_lookup(blob.out(), repository_.get(), git_tree_entry_id(entry)), doing);
-  return std::string(static_cast<const char*>(git_blob_rawcontent(blob.get())),
-                     git_blob_rawsize(blob.get()));
+  std::string text(static_cast<const char*>(git_blob_rawcontent(blob.get())),
+                   git_blob_rawsize(blob.get()));
+  if (git_tree_entry_filemode(entry) != GIT_FILEMODE_LINK) {
+    return text;
+  }
+  const auto target = (std::filesystem::path(path).parent_path() / text).lexically_normal();
+  return links > 0 ? read_file(commit, target, links - 1) : std::nullopt;
 }
 
 }  // namespace wick::ci

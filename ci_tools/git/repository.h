@@ -24,6 +24,8 @@ class Repository {
   /// Opens the repository that holds `folder`.
   explicit Repository(std::string folder);
 
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+
   /// The commit that a hash or a reference names, if the repository has it.
   [[nodiscard]] std::optional<std::string> find_commit(const std::string& revision) const;
 
@@ -41,9 +43,9 @@ class Repository {
 
   [[nodiscard]] Diff diff(const std::string& from, const std::string& to) const;
 
-  /// A file at the root of a commit, if it has one of that name.
+  /// A file of a commit, if it has one at `path`. Follows that many `links` within the commit.
   [[nodiscard]] std::optional<std::string> read_file(const std::string& commit,
-                                                     const std::string& path) const;
+                                                     const std::string& path, int links = 4) const;
 
  private:
   void check(int status, const std::string& doing) const;

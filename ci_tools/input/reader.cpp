@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <utility>
 
@@ -31,6 +32,27 @@ std::shared_ptr<archive> new_reader() {
 
 }  // namespace
 
+struct Reader::Gzip {
+  explicit Gzip(const std::filesystem::path& path) : file(gzopen(path.c_str(), "rbe"), gzclose) {}
+
+  static la_ssize_t read(archive* reader, void* self, const void** bytes) {
+    auto& gzip = *static_cast<Gzip*>(self);
+    const int size = gzread(gzip.file.get(), gzip.buffer.data(), kBlockSize);
+    int status = Z_OK;
+    gzerror(gzip.file.get(), &status);
+    if (size < 0 || (size == 0 && status != Z_OK)) {
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-vararg)
+      archive_set_error(reader, EILSEQ, "its gzip data is cut short or fails its check");
+      return ARCHIVE_FATAL;
+    }
+    *bytes = gzip.buffer.data();
+    return size;
+  }
+
+  std::unique_ptr<gzFile_s, decltype(&gzclose)> file;
+  std::string buffer = std::string(kBlockSize, '\0');
+};
+
 ExpansionLimit::ExpansionLimit(std::optional<std::uintmax_t> compressed_size)
     : limit_(compressed_size ? std::clamp(static_cast<std::int64_t>(*compressed_size) * kMaxRatio,
                                           kAlwaysAllowed, kNeverAllowed)
@@ -57,14 +79,30 @@ Reader::Reader(const InputFile& file) : archive_(new_reader()), limit_(file.limi
     const auto size = std::filesystem::file_size(file.path, error);
     limit_ = std::make_shared<ExpansionLimit>(error ? std::nullopt : std::optional(size));
   }
+  const auto name = lowercase(file.name);
+  open(name, [&] {
+    return archive_read_open_filename(archive_.get(), is_stdin ? nullptr : file.path.c_str(),
+                                      kBlockSize);
+  });
+  // libarchive does not check gzip's checksum, so zlib unpacks the files that can be opened again.
+  if (archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP && !is_stdin &&
+      is_regular_file(file.path)) {
+    archive_ = new_reader();
+    gzip_ = std::make_shared<Gzip>(file.path);
+    open(name, [&] {
+      return archive_read_open(archive_.get(), gzip_.get(), nullptr, Gzip::read, nullptr);
+    });
+    expands_ = true;
+  }
+}
+
+void Reader::open(const std::string& name, const std::function<int()>& open_source) {
   archive_read_support_format_zip(archive_.get());
   // By name only, since a log that starts with NUL bytes is also a valid, empty tar file.
-  if (const auto name = lowercase(file.name);
-      name.ends_with(".tar") || name.ends_with(".tgz") || contains(name, ".tar.")) {
+  if (name.ends_with(".tar") || name.ends_with(".tgz") || contains(name, ".tar.")) {
     archive_read_support_format_tar(archive_.get());
   }
-  start(archive_read_open_filename(archive_.get(), is_stdin ? nullptr : file.path.c_str(),
-                                   kBlockSize));
+  start(open_source());
 }
 
 Reader::Reader(std::string_view bytes)
@@ -132,7 +170,8 @@ std::string_view Reader::read() {
 }
 
 std::uint64_t Reader::position() const {
-  return static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+  return static_cast<std::uint64_t>(gzip_ ? gzoffset(gzip_->file.get())
+                                          : archive_filter_bytes(archive_.get(), -1));
 }
 
 void Reader::fail() const {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -54,10 +55,14 @@ class Reader {
   [[nodiscard]] const std::shared_ptr<ExpansionLimit>& limit() const { return limit_; }
 
  private:
+  struct Gzip;
+
+  void open(const std::string& name, const std::function<int()>& open_source);
   void start(int open_status);
   bool read_header();
   [[noreturn]] void fail() const;
 
+  std::shared_ptr<Gzip> gzip_;
   std::shared_ptr<archive> archive_;
   std::shared_ptr<ExpansionLimit> limit_;
   std::optional<std::string> member_;

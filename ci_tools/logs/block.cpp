@@ -202,6 +202,7 @@ Candidate to_candidate(Block block, const Window& window) {
   auto& captures = block.captures;
   failure.kind = pattern.kind;
   failure.inconclusive = pattern.inconclusive;
+  failure.ends_job = pattern.fails_step;
   if (is_one_of(pattern.role, {Role::Cause, Role::Summary, Role::Symptom})) {
     failure.pattern = pattern.id;
   }
@@ -209,6 +210,7 @@ Candidate to_candidate(Block block, const Window& window) {
   failure.test = captures.suite.empty() || captures.test.empty()
                      ? std::move(captures.test)
                      : captures.suite + "." + captures.test;
+  failure.context = std::move(captures.context);
   failure.file = std::move(captures.file);
   failure.source_line = to_number(captures.line).value_or(0);
   failure.symbol = std::move(captures.symbol);

@@ -4,18 +4,34 @@
 
 #include "ci_tools/error.h"
 #include "ci_tools/input/reader.h"
+#include "ci_tools/logs/circleci.h"
 #include "ci_tools/logs/junit.h"
 #include "ci_tools/logs/rank.h"
 
 namespace wick::ci {
 namespace {
 
-constexpr std::size_t kMaxReportSize = std::size_t{256} << 20U;
+constexpr std::size_t kMaxDocumentSize = std::size_t{256} << 20U;
+
+std::string read_whole(std::string_view first, const ByteSource& source) {
+  std::string whole;
+  for (auto piece = first; !piece.empty(); piece = source()) {
+    if (whole.size() + piece.size() > kMaxDocumentSize) {
+      throw LimitError("it is an XML or JSON document larger than the limit of 256 MiB");
+    }
+    whole.append(piece);
+  }
+  return whole;
+}
 
 ScannedLog scan(std::string_view first, const ByteSource& source, const PatternSet& patterns,
                 ScanOptions options) {
   refuse_utf16(first);
   Scanner scanner(patterns, std::move(options));
+  if (looks_like_circleci(first)) {
+    scanner.feed(circleci_text(read_whole(first, source)));
+    return scanner.finish();
+  }
   for (auto piece = first; !piece.empty(); piece = source()) {
     scanner.feed(piece);
   }
@@ -34,18 +50,11 @@ ScannedLog scan_log(const ByteSource& source, const PatternSet& patterns, ScanOp
 
 Findings classify(const ByteSource& source, const PatternSet& patterns, const Baseline* baseline,
                   const ScanOptions& options) {
-  auto piece = source();
+  const auto piece = source();
   if (!looks_like_junit(piece)) {
     return rank(scan(piece, source, patterns, options), patterns, baseline, options);
   }
-  std::string xml;
-  for (; !piece.empty(); piece = source()) {
-    if (xml.size() + piece.size() > kMaxReportSize) {
-      throw LimitError("it is a JUnit report larger than the limit of 256 MiB");
-    }
-    xml.append(piece);
-  }
-  return read_junit(xml);
+  return read_junit(read_whole(piece, source));
 }
 
 void learn_baseline(const ByteSource& source, const PatternSet& patterns, Baseline& baseline) {

@@ -81,6 +81,12 @@ bool strip_service(std::string_view& text) {
          !contains(name, " ") && strip_field(text, bar + 1);
 }
 
+/// A lower-case word, other than those that tools put in brackets themselves.
+bool could_be_branch(std::string_view name) {
+  return name[0] >= 'a' && name[0] <= 'z' && !contains(name, " ") && !name.starts_with("gw") &&
+         !is_one_of(name, {"info", "warn", "error", "success", "doctest", "vite", "x"});
+}
+
 std::string_view marker_name(std::string_view text) {
   return text.substr(0, run_length(text, 0, [](char c) {
                        return is_alnum(c) || c == '_' || c == '-' || c == '.';
@@ -147,6 +153,7 @@ bool Cleaner::read_marker(std::string_view piece, std::vector<Marker>& markers) 
     word.remove_prefix(at + 7);
     if (consume(word, "time:start:")) {
       add(Marker::Type::TimerStart);
+      promises_ending_ = true;
     } else if (consume(word, "time:end:")) {
       add(Marker::Type::TimerEnd);
     } else {
@@ -248,7 +255,7 @@ bool Cleaner::strip_numeric_prefix(CleanLine& line) {
 }
 
 bool Cleaner::strip_bracketed_prefix(std::string_view& text) {
-  if (branches_.empty() &&
+  if (!in_jenkins_ &&
       (text.size() < 3 || !(is_digit(text[1]) || is_one_of(text[1], {'r', 'd', 'P'})))) {
     return false;
   }
@@ -265,16 +272,17 @@ bool Cleaner::strip_bracketed_prefix(std::string_view& text) {
     text = after.substr(after.starts_with(": ") ? 2 : 1);
     return true;
   }
-  // Jenkins names a parallel branch once, then puts that name before the branch's output.
+  // Jenkins puts the name of a parallel branch before its output.
   if (inside == "Pipeline") {
-    promises_ending_ = true;
+    promises_ending_ = in_jenkins_ = true;
     if (const auto at = after.find("{ (Branch: "); at != npos && branches_.size() < kMaxBranches) {
       after.remove_prefix(at + 11);
       branches_.emplace_back(after.substr(0, after.rfind(')')));
     }
     return false;
   }
-  return std::ranges::find(branches_, inside) != branches_.end() && strip_field(text, close + 1);
+  return in_jenkins_ && (could_be_branch(inside) || std::ranges::count(branches_, inside) != 0) &&
+         strip_field(text, close + 1);
 }
 
 }  // namespace wick::ci

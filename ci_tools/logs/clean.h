@@ -48,6 +48,7 @@ class Cleaner {
   bool promises_ending_ = false;
   bool clock_gap_ = true;
   bool in_ctest_ = false;
+  bool in_jenkins_ = false;
 };
 
 }  // namespace wick::ci

@@ -71,6 +71,16 @@ bool runs_script(std::string_view command) {
            is_one_of(words[0], {"bash", "sh", "node", "ruby", "perl", "pwsh"})));
 }
 
+bool checks_silently(std::string_view command) {
+  return runs_script(command) || command.starts_with("git diff") ||
+         is_one_of(command.substr(0, command.find(' ')), {"test", "grep", "diff", "cmp"});
+}
+
+bool names_own_machine(std::string_view text) {
+  return contains(text, "localhost") || contains(text, "127.0.0.1") || contains(text, "0.0.0.0") ||
+         contains(text, "[::1]");
+}
+
 void collect_scripts(std::string_view command, std::set<std::string, std::less<>>& scripts) {
   const auto add = [&](std::string_view path) {
     if (!base_name(path).empty() && path.size() <= kMaxPathLength && !contains(path, "://") &&
@@ -89,6 +99,9 @@ void collect_scripts(std::string_view command, std::set<std::string, std::less<>
     const bool is_run = is_one_of(previous, {"", "bash", "sh", "source", ".", "&&", "Run"});
     if (is_script(word) || is_build_file(word) || (is_run && contains(word, "/"))) {
       add(word);
+    }
+    if (previous == "-m" && contains(word, ".")) {  // a Python module
+      add(replace_all(word, ".", "/") + ".py");
     }
     add(implied_file(previous, word));
     previous = word;

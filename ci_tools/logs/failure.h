@@ -21,6 +21,7 @@ struct Failure {
 
   std::string message;  ///< what went wrong, without where; may have several lines
   std::string test;
+  std::string context;  ///< tells like failures apart: a test's package, the statement that failed
   std::string file;
   int source_line = 0;
   std::string symbol;  ///< a function, a name, a host or a schema
@@ -33,7 +34,7 @@ struct Failure {
 
   /// Equal for one cause in different jobs, whichever compiler or linker reports it.
   std::string signature;
-  /// Stricter: equal only for the same failure from the same tool. Excuses compare this.
+  /// Stricter: equal only for the very same failure. Excuses compare this.
   std::string fingerprint;
   int count = 1;
 
@@ -47,6 +48,8 @@ struct Failure {
 
   /// A fault, such as running out of memory, that the change may as well have caused.
   bool inconclusive = false;
+  /// The CI itself gives this as the reason why the job ended.
+  bool ends_job = false;
 
   [[nodiscard]] bool is_guess() const { return pattern.empty(); }
 };

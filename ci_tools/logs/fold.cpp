@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "ci_tools/logs/test_names.h"
 #include "ci_tools/text/paths.h"
@@ -12,49 +13,93 @@ namespace wick::ci {
 namespace {
 
 constexpr LineNumber kSymptomReach = 80;
-constexpr LineNumber kNextTo = 8;
 
-/// A symptom belongs to the crash before it, or to a cause of its own kind just before it.
-void fold_symptoms(std::vector<Candidate>& causes) {
+/// A signal belongs to the crash, or the earlier signal, shortly before it.
+void fold_signals(std::vector<Candidate>& causes) {
   Candidate* crash = nullptr;
   LineNumber reach = 0;
-  const Candidate* previous = nullptr;
   for (auto& cause : causes) {
     const auto& failure = cause.failure;
-    const bool is_symptom = cause.role == Role::Symptom;
-    if (!can_kill(failure.kind)) {
-      cause.superseded =
-          cause.superseded || (is_symptom && previous != nullptr && previous->role == Role::Cause &&
-                               previous->failure.kind == failure.kind &&
-                               failure.first_line <= previous->failure.last_line + kNextTo);
-    } else if (is_symptom && crash != nullptr && failure.first_line <= reach) {
+    if (!can_kill(failure.kind) || cause.role == Role::Summary || cause.superseded) {
+      continue;
+    }
+    if (cause.role == Role::Symptom && crash != nullptr && failure.first_line <= reach) {
       cause.superseded = true;
       if (crash->role == Role::Symptom && crash->failure.test.empty()) {
         crash->failure.test = failure.test;
       }
-      reach = failure.last_line + kSymptomReach;
-    } else if (cause.role != Role::Summary && !cause.superseded) {
+    } else {
       crash = &cause;
-      reach = failure.last_line + kSymptomReach;
     }
-    previous = &cause;
+    reach = failure.last_line + kSymptomReach;
   }
 }
 
-bool is_echo_of(const Failure& summary, const Failure& cause) {
-  return same_test(summary.test, cause.test) &&
-         (summary.file.empty() || cause.file.empty() || !is_test_file(cause.file) ||
-          same_file(summary.file, cause.file));
+/// "This package's tests failed" belongs to what failed since the last such line, and names their
+/// package. "This package did not build" belongs to any earlier failure but a test's.
+void fold_results(std::vector<Candidate>& causes) {
+  std::vector<Failure*> unclaimed;
+  bool build_failed = false;
+  for (auto& cause : causes) {
+    auto& failure = cause.failure;
+    if (cause.role != Role::Symptom || can_kill(failure.kind)) {
+      unclaimed.push_back(&failure);
+      build_failed = build_failed || failure.kind != Kind::Test;
+    } else if (failure.kind != Kind::Test) {
+      cause.superseded = build_failed;
+    } else {
+      cause.superseded = !unclaimed.empty();
+      for (auto* claimed : std::exchange(unclaimed, {})) {
+        claimed->context += claimed->kind == Kind::Test ? failure.symbol : "";
+      }
+    }
+  }
 }
 
+/// Tests by their short name and then, where it is known, the name of their file.
+class TestIndex {
+ public:
+  void add(Candidate& cause) {
+    const auto& file = cause.failure.file;
+    const bool is_own_file = cause.role == Role::Summary || is_test_file(file);
+    tests_[short_test_name(cause.failure.test)].emplace(is_own_file ? base_name(file) : "",
+                                                        &cause.failure);
+  }
+
+  /// The failures that `summary` is about.
+  std::vector<Failure*> find(const Failure& summary) {
+    auto& by_file = tests_[short_test_name(summary.test)];
+    std::vector<Failure*> found;
+    const auto search = [&](auto range) {
+      for (auto at = range.first; at != range.second; ++at) {
+        auto* failure = at->second;
+        if ((at->first.empty() || summary.file.empty() || same_file(summary.file, failure->file)) &&
+            same_test(summary.test, failure->test)) {
+          found.push_back(failure);
+        }
+      }
+    };
+    if (summary.file.empty()) {
+      search(std::pair(by_file.begin(), by_file.end()));
+    } else {
+      search(by_file.equal_range(""));
+      search(by_file.equal_range(std::string(base_name(summary.file))));
+    }
+    return found;
+  }
+
+ private:
+  std::unordered_map<std::string, std::multimap<std::string, Failure*>> tests_;
+};
+
 void fold_summaries(std::vector<Candidate>& causes) {
-  std::unordered_multimap<std::string, Candidate*> by_name;
+  TestIndex tests;
   std::set<std::string> names;
   for (auto& cause : causes) {
     if (!cause.failure.test.empty()) {
       names.insert(cause.failure.test);
       if (cause.role != Role::Summary || cause.superseded) {
-        by_name.emplace(short_test_name(cause.failure.test), &cause);
+        tests.add(cause);
       }
     }
   }
@@ -66,13 +111,10 @@ void fold_summaries(std::vector<Candidate>& causes) {
           summary.message.empty() == has_message) {
         continue;
       }
-      const auto key = short_test_name(summary.test);
-      for (auto [at, end] = by_name.equal_range(key); at != end; ++at) {
-        if (auto& full = at->second->failure; is_echo_of(summary, full)) {
-          cause.superseded = true;
-          full.test = summary.test.size() > full.test.size() ? summary.test : full.test;
-          full.file = full.file.empty() ? summary.file : full.file;
-        }
+      for (auto* full : tests.find(summary)) {
+        cause.superseded = true;
+        full->test = summary.test.size() > full->test.size() ? summary.test : full->test;
+        full->file = full->file.empty() ? summary.file : full->file;
       }
       // A test also fails when a subtest does.
       const auto child = names.lower_bound(summary.test + "/");
@@ -80,7 +122,7 @@ void fold_summaries(std::vector<Candidate>& causes) {
         cause.superseded = true;
       }
       if (!cause.superseded) {
-        by_name.emplace(key, &cause);
+        tests.add(cause);
       }
     }
   }
@@ -93,7 +135,8 @@ bool can_kill(Kind kind) {
 }
 
 void fold_echoes(std::vector<Candidate>& causes) {
-  fold_symptoms(causes);
+  fold_signals(causes);
+  fold_results(causes);
   fold_summaries(causes);
 }
 
@@ -105,11 +148,11 @@ void fold_repeats(std::vector<Failure>& failures) {
     const auto [place, is_new] =
         places.try_emplace(std::pair(failure.job, failure.fingerprint), kept.size());
     // How often a build repeats an error depends on how far it got, so only places are counted.
-    const bool by_place = is_one_of(failure.kind, {Kind::Compile, Kind::Lint});
+    const auto where =
+        std::to_string(failure.source_line) + (failure.kind == Kind::Crash ? "" : failure.text);
+    const bool by_place = is_one_of(failure.kind, {Kind::Compile, Kind::Lint, Kind::Crash});
     const bool counts =
-        by_place
-            ? seen.emplace(place->second, std::to_string(failure.source_line) + failure.text).second
-            : failure.kind == Kind::Test;
+        by_place ? seen.emplace(place->second, where).second : failure.kind == Kind::Test;
     if (is_new) {
       kept.push_back(std::move(failure));
     } else if (counts) {

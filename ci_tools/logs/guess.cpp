@@ -1,5 +1,7 @@
 #include "ci_tools/logs/guess.h"
 
+#include <utility>
+
 #include "ci_tools/logs/block.h"
 #include "ci_tools/logs/commands.h"
 #include "ci_tools/logs/mask.h"
@@ -23,10 +25,11 @@ class Search {
   Search(const Step& step, const PatternSet& patterns, const ScanOptions& options)
       : step_(&step), patterns_(&patterns), options_(&options), lines_(*step.tail) {}
 
-  WeakSigns run() {
+  WeakSigns run(LineNumber from) {
     Shortlist shortlist(*patterns_, Tier::Weak, options_->exhaustive);
-    shortlist.find(lines_, lines_.begin(), lines_.end());
-    for (auto number = lines_.begin(); number < lines_.end(); ++number) {
+    const auto first = std::clamp(from, lines_.begin(), lines_.end());
+    shortlist.find(lines_, first, lines_.end());
+    for (auto number = first; number < lines_.end(); ++number) {
       const auto entries = shortlist.take(number);
       if (const auto use = lines_.line(number).use; use == Use::Command || use == Use::Routine) {
         command_ = number;
@@ -53,6 +56,8 @@ class Search {
       hint.role = Role::Hint;
       hint.weight = kRedWeight;
       add(std::move(hint), number);
+    } else if (is_telling(number)) {
+      signs_.calm_lines.push_back(number);
     }
   }
 
@@ -95,7 +100,10 @@ class Search {
     auto last = lines_.end() - 1;
     bool was_last_command = true;
     for (; last >= lines_.begin() && !is_telling(last); --last) {
-      was_last_command = was_last_command && lines_.line(last).use != Use::Command;
+      if (lines_.line(last).use == Use::Command && std::exchange(was_last_command, false) &&
+          checks_silently(echoed_command(lines_.text(last)).value_or(""))) {
+        signs_.silent_check.emplace().failure = failure_at(lines_, last, last, last);
+      }
     }
     if (last < lines_.begin()) {
       return;
@@ -138,9 +146,9 @@ class Search {
 
 }  // namespace
 
-WeakSigns find_weak_signs(const Step& step, const PatternSet& patterns,
-                          const ScanOptions& options) {
-  return step.tail ? Search(step, patterns, options).run() : WeakSigns{};
+WeakSigns find_weak_signs(const Step& step, const PatternSet& patterns, const ScanOptions& options,
+                          LineNumber from) {
+  return step.tail ? Search(step, patterns, options).run(from) : WeakSigns{};
 }
 
 }  // namespace wick::ci

@@ -27,12 +27,18 @@ struct WeakSigns {
   std::vector<Candidate> candidates;  ///< weak causes and hints, in log order
   /// The last thing that the step printed, other than wrappers and noise.
   std::optional<Candidate> last_output;
+  /// The last command, if it printed nothing and is of a kind that fails so.
+  std::optional<Candidate> silent_check;
+  /// The lines, in order, that are output and show no sign of trouble.
+  std::vector<LineNumber> calm_lines;
   bool from_script = false;  ///< a script of the project's printed that
   /// Stands for all that this command printed. Empty if that was too much to keep, or if another
   /// command ran after it.
   std::string output_digest;
 };
 
-WeakSigns find_weak_signs(const Step& step, const PatternSet& patterns, const ScanOptions& options);
+/// Searches from line `from` on.
+WeakSigns find_weak_signs(const Step& step, const PatternSet& patterns, const ScanOptions& options,
+                          LineNumber from = 0);
 
 }  // namespace wick::ci

@@ -12,7 +12,7 @@ bool compares_values(std::string_view text) {
   const auto lower = lowercase(text);
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"expect", "actual", "want", " == ", " != ", "equal",
-                                              "left:", "mismatch"},
+                                              "left:", "mismatch", "assert ", "got ", "coverage"},
       [&](std::string_view word) { return contains(lower, word); });
 }
 
@@ -34,6 +34,17 @@ bool is_uuid(std::string_view text) {
   return text.size() >= kShape.size() &&
          std::equal(kShape.begin(), kShape.end(), text.begin(),
                     [](char want, char c) { return want == 'x' ? is_hex(c) : c == want; });
+}
+
+/// The length of "Mar  3 10:00:01", with or without a weekday before it, at the start of `text`.
+std::size_t c_date_length(std::string_view text) {
+  for (const std::size_t at : {7U, 6U, 11U, 10U}) {
+    if (text.size() > at && text[3] == ' ' && is_letter(text[0]) && is_digit(text[at - 2]) &&
+        text[at - 1] == ' ' && has_shape(text.substr(at), "99:99:99")) {
+      return at + 8;
+    }
+  }
+  return 0;
 }
 
 /// Hashes, and names in which letters and digits alternate as no person would write them.
@@ -115,8 +126,16 @@ class Masker {
     } else if ((text.starts_with("tmp") && text.size() >= 9) ||
                (out_.ends_with('@') && text.size() >= 6 && std::ranges::all_of(text, is_hex))) {
       hide(text.size());
+    } else if (const auto date = c_date_length(rest_); date != 0) {
+      hide(date);
     } else if (const auto length = is_digit(text[0]) ? variable_number() : 0; length != 0) {
-      hide(length);
+      // Of a compared float, only the fraction is taken to be measured.
+      const auto number = rest_.substr(0, length);
+      const bool is_float = std::ranges::count(number, '.') == 1 && is_digit(number.back()) &&
+                            !contains(number, "e") && !contains(number, ":");
+      const auto whole = comparing_ && is_float ? number.find('.') : 0;
+      keep(whole);
+      hide(length - whole);
     } else {
       !comparing_&& looks_generated(text) ? hide(text.size()) : keep(text.size());
     }
@@ -125,7 +144,8 @@ class Masker {
 
   /// The length of the number at the front if it is of a kind that varies, or else 0.
   [[nodiscard]] std::size_t variable_number() const {
-    if (has_shape(rest_, "9999-99-99") || has_shape(rest_, "9999/99/99") ||
+    const bool is_date = has_shape(rest_, "9999-99-99") || has_shape(rest_, "9999/99/99");
+    if ((is_date && (!comparing_ || (rest_.size() > 13 && rest_[13] == ':'))) ||
         has_shape(rest_, "99:99:99") || has_shape(rest_, "9:99:99")) {
       return run_length(rest_, 0,
                         [](char c) { return is_digit(c) || contains("-/:.TZ", {&c, 1}); });
@@ -138,15 +158,16 @@ class Masker {
     }
     const auto after = rest_.substr(length);
     if (dots == 3) {  // an IP address
-      return length;
+      return !comparing_ || after.starts_with(':') ? length : 0;
     }
     if (dots == 1 && (has_shape(after, "e-9") || has_shape(after, "e+9"))) {
       return length + 2 + run_length(after, 2, is_digit);
     }
     const auto spaced = after.substr(after.starts_with(' ') ? 1 : 0);
     const auto unit = spaced.substr(0, run_length(spaced, 0, is_letter));
-    if (is_unit(unit) && (unit.size() == spaced.size() || unit == "m" || unit == "h" ||
-                          !is_digit(spaced[unit.size()]))) {
+    if (is_unit(unit) && !(comparing_ && unit.ends_with('B')) &&
+        (unit.size() == spaced.size() || unit == "m" || unit == "h" ||
+         !is_digit(spaced[unit.size()]))) {
       return length + (after.size() - spaced.size()) + unit.size();
     }
     if (dots > 1 || (out_.size() > 1 && has_shape(out_.substr(out_.size() - 2), "9.")) ||
@@ -157,9 +178,12 @@ class Masker {
       const auto decimals = length - whole - 1;
       return decimals > (comparing_ ? 2U : 1U) ? length : 0;
     }
-    const bool is_epoch = rest_[0] == '1' && is_one_of(whole, {10U, 13U, 16U, 19U});
-    return is_epoch || is_position() || (after.starts_with("==") && out_.ends_with("==")) ||
-                   (names_instance(previous_) && !out_.ends_with(", "))
+    // Times since 2017 and object ids.
+    const bool is_stamp = whole >= 13 || (whole == 10 && rest_[0] == '1' && rest_[1] >= '5');
+    const bool is_compared_place =
+        comparing_ && is_one_of<std::string_view>(previous_, {"line", "column", "col"});
+    return is_stamp || is_position() || (after.starts_with("==") && out_.ends_with("==")) ||
+                   (names_instance(previous_) && !is_compared_place && !out_.ends_with(", "))
                ? length
                : 0;
   }

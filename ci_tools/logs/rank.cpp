@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <iterator>
+#include <limits>
 #include <ranges>
 #include <unordered_map>
 
@@ -17,12 +18,12 @@ namespace {
 
 constexpr std::size_t kMaxFailures = 2000;
 constexpr double kTailScore = 17;
+/// From this weight on a hint is a line that calls itself an error.
+constexpr int kErrorWeight = 40;
 constexpr int kRecoveredWeight = 18;
 constexpr int kStaleWeight = 45;
 /// A fault of the machine or the network ends a job soon. With more lines after it, it did not.
 constexpr LineNumber kStaleAfter = 60;
-/// From this weight on a fault, such as a full disk, lasts and breaks whatever follows.
-constexpr int kLastingWeight = 90;
 /// From this weight on a tool says what failed; lighter causes may be errors that it got over.
 constexpr int kExactWeight = 70;
 constexpr std::size_t kSilentStepReach = 3;
@@ -65,7 +66,8 @@ int class_of(const Candidate& cause) {
 Step merge_undecided(std::deque<Step>& steps) {
   Step merged;
   for (auto& step : steps) {
-    if (step.is_cleanup || step.outcome == Step::Outcome::Passed || step.last_output == 0) {
+    if (step.is_cleanup || step.outcome == Step::Outcome::Passed ||
+        std::max(step.last_output, step.last_wrapper) == 0) {
       continue;
     }
     auto causes = std::move(merged.causes);
@@ -132,8 +134,11 @@ class StepExplainer {
       }
       return cause.superseded;
     });
-    if (strong.empty() || step_->last_command > strong.back().command || *inputs_->trace) {
-      add_weak_signs();
+    if (strong.empty() || *inputs_->trace) {
+      add_weak_signs(0);
+    } else if (const auto end = strong.back().failure.last_line;
+               std::max(step_->last_command, step_->last_output) > end) {
+      add_weak_signs(end + 1);
     }
     for (const auto& candidate : weak_) {
       note(candidate, strong.empty() ? "another weak sign weighs more or is nearer the step's end"
@@ -187,8 +192,8 @@ class StepExplainer {
     }
   }
 
-  void add_weak_signs() {
-    signs_ = find_weak_signs(*step_, *inputs_->patterns, *inputs_->options);
+  void add_weak_signs(LineNumber from) {
+    signs_ = find_weak_signs(*step_, *inputs_->patterns, *inputs_->options, from);
     for (auto& sign : signs_.candidates) {
       if (is_over(sign) || is_usual(sign)) {
         lower(sign, 0, is_over(sign) ? kWasOver : kIsUsual);
@@ -214,9 +219,8 @@ class StepExplainer {
     return candidate.weight - (4 * std::log2(1 + (static_cast<double>(distance) / 10)));
   }
 
-  void add_tentative(Failure failure, bool is_loose_end) {
+  void add_tentative(Failure failure) {
     sign_tentative(failure, signs_.output_digest);
-    failure.loose_end = is_loose_end;
     failures_.push_back(std::move(failure));
   }
 
@@ -228,14 +232,14 @@ class StepExplainer {
     if (best == weak.end() || score(*best) < (has_tail ? kTailScore : 1)) {
       const auto& wrapper = step_->first_wrapper ? step_->first_wrapper : step_->exit;
       if (tail && (has_tail || !wrapper)) {
-        add_tentative(tail->failure, false);
+        add_tentative(tail->failure);
       } else if (wrapper) {
-        add_tentative(wrapper->failure, false);
+        add_tentative(wrapper->failure);
       }
       return;
     }
     if (best->role == Role::Hint) {
-      add_tentative(best->failure, false);
+      add_tentative(best->failure);
       return;
     }
     // The findings of one tool come in a run, and each may be what failed it.
@@ -251,23 +255,26 @@ class StepExplainer {
     }
     for (auto& cause : std::ranges::subrange(first, weak.end())) {
       if (is_alike(cause)) {
-        add_tentative(cause.failure, false);
+        add_tentative(cause.failure);
       }
     }
   }
 
   void add_causes(std::vector<Candidate>& strong) {
-    const auto last_command = strong.back().command;
+    const auto* trouble = later_trouble(strong.back());
+    auto later = trouble != nullptr ? std::optional(trouble->failure) : std::nullopt;
     const auto named = std::ssize(strong);
     std::ranges::stable_sort(strong, {}, class_of);
     for (auto& cause : strong) {
       sign(cause.failure);
       failures_.push_back(std::move(cause.failure));
     }
-    if (const auto* later = later_trouble(last_command)) {
-      auto failure = later->failure;
-      failure.pattern.clear();
-      add_tentative(std::move(failure), true);
+    if (later) {
+      later->pattern.clear();
+      // It is not the cause, so its own line is all that has to be the same elsewhere.
+      sign_tentative(*later, "its own line");
+      later->loose_end = true;
+      failures_.push_back(std::move(*later));
     }
     if (step_->tally && named < step_->failed_tests) {
       add_mismatch(step_->tally->failure, "more tests failed than the log explains");
@@ -278,19 +285,34 @@ class StepExplainer {
     }
   }
 
-  /// A sign that a command after the last one with a cause failed too.
-  [[nodiscard]] const Candidate* later_trouble(LineNumber command) const {
-    if (!signs_.last_output || signs_.last_output->command <= command) {
-      return nullptr;
-    }
-    const auto& tail = *signs_.last_output;
+  /// A sign that something else failed after `last`, the step's last cause.
+  [[nodiscard]] const Candidate* later_trouble(const Candidate& last) const {
+    const auto end = last.failure.last_line;
+    const auto& tail = signs_.last_output;
+    const bool ran_more = tail && tail->command > last.command;
+    // What a fault leads to follows it at once. Calm output shows that the job went on.
+    const auto calm = std::ranges::upper_bound(signs_.calm_lines, end);
+    const bool is_fault = last.failure.kind == Kind::Infrastructure;
+    const auto resumed =
+        calm != signs_.calm_lines.end() ? *calm : std::numeric_limits<LineNumber>::max();
     const auto sign = std::ranges::find_if(weak_, [&](const Candidate& candidate) {
-      return candidate.command == tail.command && score(candidate) >= kTailScore;
+      const auto line = candidate.failure.line;
+      const bool is_new_error = candidate.weight >= kErrorWeight &&
+                                line > (is_fault ? resumed : std::max(end, step_->last_wrapper));
+      return is_new_error ||
+             (ran_more && candidate.command == tail->command && score(candidate) >= kTailScore);
     });
     if (sign != weak_.end()) {
       return &*sign;
     }
-    return signs_.from_script && !is_usual(tail) ? &tail : nullptr;
+    if (const auto& check = signs_.silent_check;
+        check && check->failure.line > end && !is_usual(*check)) {
+      return &*check;
+    }
+    const bool failed_later =
+        is_fault && last.weight < kLastingWeight && step_->last_wrapper > resumed;
+    return tail && !is_usual(*tail) && ((ran_more && signs_.from_script) || failed_later) ? &*tail
+                                                                                          : nullptr;
   }
 
   void add_mismatch(Failure failure, std::string_view message) {

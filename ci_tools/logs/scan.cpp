@@ -80,7 +80,8 @@ ScannedLog Scanner::finish() {
   scan_until(window_.end());
   if (steps_.overflowed()) {
     incomplete_ = "it holds too many errors to keep them all";
-  } else if (incomplete_.empty() && window_.cleaner().promises_ending() && !has_ending_) {
+  } else if (incomplete_.empty() && (expects_ending_ || window_.cleaner().promises_ending()) &&
+             !has_ending_) {
     incomplete_ = "it stops before the job's end";
   }
   return {.steps = steps_.finish(),
@@ -224,10 +225,16 @@ void Scanner::apply(Block block, LineNumber number) {
       muted_until_ = 0;
       steps_.begin(number, block.captures.message, pattern.role == Role::Cleanup);
       collect_scripts(block.captures.message, scripts_);
+      // GitHub and Azure, which tag their steps so, always say that one failed.
+      expects_ending_ = expects_ending_ || window_.text(number).starts_with("##[");
       break;
     case Role::Exit:
     case Role::End:
       end_step(std::move(block), number);
+      break;
+    case Role::Pass:
+      has_ending_ = true;
+      steps_.pass_all();
       break;
     case Role::Truncation:
       incomplete_ = "the CI cut it short";
@@ -241,6 +248,7 @@ void Scanner::take_unmatched(LineNumber number) {
     line.use = use_of(claim_.pattern->role);
     if (claim_.pattern->role == Role::Step) {  // the step's script, echoed
       collect_scripts(window_.text(number), scripts_);
+      steps_.script_line(window_.text(number));
     }
   } else if (number <= container_.last) {
     line.use = Use::Finding;
@@ -324,7 +332,7 @@ void Scanner::end_step(Block block, LineNumber number) {
   const auto role = block.rule->pattern->role;
   const auto code = to_number(block.captures.code);
   has_ending_ = true;
-  if (role == Role::End && (steps_.any_failed() || code == 0)) {
+  if (role == Role::End && steps_.any_failed()) {
     return;
   }
   auto& step = steps_.last_working_step();

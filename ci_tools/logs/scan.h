@@ -61,6 +61,7 @@ class Scanner {
   std::set<std::string, std::less<>> scripts_;
   std::string incomplete_;
   int diff_lines_left_ = -1;  ///< negative outside a diff
+  bool expects_ending_ = false;
   bool has_ending_ = false;
 };
 

@@ -67,6 +67,7 @@ void StepTracker::begin(LineNumber number, std::string_view name, bool is_cleanu
   }
   command_ = 0;
   command_text_.clear();
+  script_is_local_ = false;
 }
 
 bool StepTracker::apply(const Marker& marker, LineNumber number) {
@@ -112,7 +113,21 @@ void StepTracker::command(LineNumber number, std::string_view text, bool is_rout
   command_ = number;
 }
 
+void StepTracker::script_line(std::string_view text) {
+  script_is_local_ = script_is_local_ || names_own_machine(text);
+}
+
 void StepTracker::add_cause(Step& step, Candidate candidate) {
+  // A server on the job's own machine is the project's, not the network's. Faults that name their
+  // host, or that the CI reports, are clear of that.
+  auto& failure = candidate.failure;
+  if (failure.kind == Kind::Infrastructure && candidate.weight < kLastingWeight &&
+      failure.symbol.empty() && !failure.ends_job) {
+    failure.inconclusive =
+        failure.inconclusive || names_own_machine(failure.text) ||
+        (!contains(failure.text, "://") &&
+         (command_text_.empty() ? script_is_local_ : names_own_machine(command_text_)));
+  }
   candidate.command = command_;
   bytes_ += size_of(candidate);
   step.causes.push_back(std::move(candidate));
@@ -136,6 +151,15 @@ void StepTracker::recover(const Recovery& recovery) {
 void StepTracker::fail(Step& step) {
   step.outcome = Step::Outcome::Failed;
   any_failed_ = true;
+}
+
+void StepTracker::pass_all() {
+  for (auto& step : std::views::reverse(steps_)) {
+    if (step.outcome != Step::Outcome::Unknown) {
+      break;
+    }
+    step.outcome = Step::Outcome::Passed;
+  }
 }
 
 void StepTracker::close(LineNumber end) {

@@ -30,12 +30,16 @@ class StepTracker {
   /// Notes an echoed command. A routine one, such as printing statistics, is never what failed.
   void command(LineNumber number, std::string_view text, bool is_routine);
 
+  /// Notes a line of the step's script, as the CI echoes it before running it.
+  void script_line(std::string_view text);
+
   void add_cause(Step& step, Candidate candidate);
 
   void recover(const Recovery& recovery);
 
   [[nodiscard]] bool any_failed() const { return any_failed_; }
   void fail(Step& step);
+  void pass_all();
 
   /// Whether there was so much to keep that causes were dropped.
   [[nodiscard]] bool overflowed() const { return overflowed_; }
@@ -52,6 +56,7 @@ class StepTracker {
   std::string command_text_;
   LineNumber command_ = 0;
   std::size_t bytes_ = 0;
+  bool script_is_local_ = false;
   bool any_failed_ = false;
   bool overflowed_ = false;
 };

@@ -14,12 +14,13 @@ constexpr int kMaxGroups = 16;
 
 std::string Captures::* field_named(std::string_view name) {
   using Entry = std::pair<std::string_view, std::string Captures::*>;
-  static constexpr std::array<Entry, 8> kFields{{{"test", &Captures::test},
+  static constexpr std::array<Entry, 9> kFields{{{"test", &Captures::test},
                                                  {"suite", &Captures::suite},
                                                  {"file", &Captures::file},
                                                  {"line", &Captures::line},
                                                  {"symbol", &Captures::symbol},
                                                  {"message", &Captures::message},
+                                                 {"context", &Captures::context},
                                                  {"count", &Captures::count},
                                                  {"code", &Captures::code}}};
   if (is_digit(name.back())) {
@@ -70,7 +71,7 @@ std::string Expression::problem() const {
   for (const auto& [index, name] : compiled().CapturingGroupNames()) {
     if (field_named(name) == nullptr) {
       return "unknown group '" + name +
-             "'; use test, suite, file, line, symbol, message, count or code";
+             "'; use test, suite, file, line, symbol, message, context, count or code";
     }
   }
   if (has_wide_character_in_class(source_)) {

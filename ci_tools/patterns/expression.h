@@ -21,6 +21,7 @@ struct Captures {
   std::string line;
   std::string symbol;
   std::string message;
+  std::string context;
   std::string count;
   std::string code;
 };

@@ -39,12 +39,13 @@ enum class Role : std::uint8_t {
   Cleanup,    ///< begins a CI step that cannot be why the job failed
   Exit,       ///< ends a CI step, which failed unless the captured code is 0
   End,        ///< the CI says that the job failed, without saying where
+  Pass,       ///< the CI says that the job passed
   Truncation  ///< the CI cut the log short
 };
 
-constexpr std::array<std::string_view, 13> names_of(Role /*unused*/) {
-  return {"cause",   "summary", "symptom", "hint", "wrapper", "noise",     "retry",
-          "success", "step",    "cleanup", "exit", "end",     "truncation"};
+constexpr std::array<std::string_view, 14> names_of(Role /*unused*/) {
+  return {"cause",   "summary", "symptom", "hint", "wrapper", "noise", "retry",
+          "success", "step",    "cleanup", "exit", "end",     "pass",  "truncation"};
 }
 
 /// Which lines after the matching one belong to its block.
@@ -56,6 +57,9 @@ constexpr std::array<std::string_view, 4> names_of(Shape /*unused*/) {
 
 /// From this weight on a cause is enough to fail a job. Lighter ones show in passing logs too.
 inline constexpr int kStrongWeight = 50;
+
+/// From this weight on a fault, such as a full disk, lasts and breaks whatever follows.
+inline constexpr int kLastingWeight = 90;
 
 /// The most lines that a block may reach in either direction.
 inline constexpr int kMaxBlockLines = 1000;

@@ -7,6 +7,7 @@
 
 #include "ci_tools/error.h"
 #include "ci_tools/text/names.h"
+#include "ci_tools/text/secrets.h"
 
 namespace wick::ci {
 namespace {
@@ -103,6 +104,8 @@ Job read_job(const Fields& fields) {
   job.allow_failure = fields.flag("allow_failure");
   job.step = fields.text("step");
   job.url = fields.text("url");
+  mask_secrets(job.name);
+  mask_secrets(job.url);
   job.log = fields.text("log");
   job.junit = fields.texts("junit").value_or(std::vector<std::string>{});
   return job;

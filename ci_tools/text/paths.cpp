@@ -50,6 +50,9 @@ std::size_t workspace_root(Components parts) {
     if (name == "travis" && parts[i + 1] == "build" && rest > 3) {
       return i + 4;
     }
+    if (name == "workspace" && i == 0) {
+      return 1;
+    }
     if (name == "workspace" || (name == "circleci" && parts[i + 1] == "project")) {
       return i + 2;  // Jenkins names the folder after the job, and so after the pull request
     }

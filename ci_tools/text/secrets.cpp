@@ -9,18 +9,19 @@ namespace {
 
 // Tokens that their issuers give a recognizable form.
 constexpr const char* kToken =
-    R"(\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|ptt|rt|cbt|dt)-[\w.-]{16,})"
+    R"(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{20,}|hooks\.slack\.com/services/\S+)"
+    R"(|\b(?:gl(?:pat|ptt|rt|cbt|dt)-[\w.-]{16,})"
     R"(|(?:AKIA|ASIA)[A-Z0-9]{16}|xox[abeprs]-[\w-]{10,}|npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,})"
     R"(|hf_[A-Za-z0-9]{30,}|sk-[\w-]{24,}|[sr]k_live_\w{16,}|AIza[\w-]{35}|bk[a-z]{1,3}_\w{32,})"
     R"(|dckr_pat_[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*))";
 
 // Values that are secret because of what precedes them, which is the group that is kept.
 constexpr const char* kLabelled =
-    R"((://[^\s/:@]*:)[^\s/@]+(@))"
-    R"(|((?i:\bbearer|authorization["']?[:=] *["']?(?:basic|token)) +)[\w+/=.~-]{8,})"
-    R"(|((?i:(?:token|secret|passw(?:or)?d|(?:api|access|private|secret)[_-]?key|signature|[?&]sig))"
-    R"((?:=|["']: *| = )["']?|(?:TOKEN|SECRET|PASSWORD|_KEY|(?i:-token|-key)): +)"
-    R"(|--(?:token|password) +))[^\s"'&,;()]{6,})";
+    R"re((://(?:[^\s/:@]*:)?)[^\s/@:]{4,}(@))re"
+    R"re(|((?i:\bbearer|authorization["']?[:=] *["']?(?:basic|token)) +)[\w+/=.~-]{8,})re"
+    R"re(|((?i:token|secret|passw(?:or)?d|(?:api|access|private|secret)[_-]?key|signature|[?&]sig))re"
+    R"re((?:=|["']: *| = )["']?|(?:TOKEN|SECRET|PASSWORD|_KEY|-[Tt]oken|-[Kk]ey): +)re"
+    R"re(|--(?:token|password|api-key|secret) +|(?: -u|--user) +[^\s:]+:)[^\s"'&,;()]{6,})re";
 
 void mask_private_keys(std::string& text) {
   bool inside = false;

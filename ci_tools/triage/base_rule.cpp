@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "ci_tools/text/names.h"
-#include "ci_tools/triage/blame.h"
 
 namespace wick::ci {
 namespace {
@@ -167,9 +166,7 @@ Judgement introduced_or_unknown(const Inquiry& inquiry) {
                 fmt::format("{} at {}, the base", at_base.passed ? "passes" : "gets past it", base),
                 context.run().base()));
   }
-  if (const auto& diff = context.evidence().diff; diff && !failure.is_guess()) {
-    judgement.blame = blame(failure, *diff);
-  }
+  judgement.blame = inquiry.context->blame_for(failure);
   if (judgement.blame) {
     sentences.push_back(judgement.blame->why);
     judgement.evidence.push_back({.description = "the change edits " + judgement.blame->place(),

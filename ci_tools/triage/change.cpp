@@ -25,8 +25,8 @@ std::string find_base(const Repository& repository, const Run& run, const std::s
     const auto target = run.target().empty() ? "main" : run.target();
     throw Error(fmt::format(
         "the repository has no branch '{0}' to find the base on; give pull.base in run.json, or "
-        "run: git fetch origin {0}:refs/remotes/origin/{0}",
-        target));
+        "run: git -C {1} fetch origin {0}:refs/remotes/origin/{0}",
+        target, repository.folder()));
   }
   auto base = repository.merge_base(*tip, head);
   if (base == head) {
@@ -45,8 +45,12 @@ std::optional<Config> config_at_base(const std::filesystem::path& folder, const 
     return std::nullopt;
   }
   const std::string name(kConfigName);
-  return parse_config(repository.read_file(*base, name).value_or(""),
-                      fmt::format("{}:{}", short_commit(*base), name));
+  const auto text = repository.read_file(*base, name).value_or("");
+  try {
+    return parse_config(text, fmt::format("{}:{}", short_commit(*base), name));
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}. That is the base's file; --config names another", error.what()));
+  }
 }
 
 }  // namespace

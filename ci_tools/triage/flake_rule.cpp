@@ -30,6 +30,15 @@ bool matches(const KnownFlake& flake, const Inquiry& inquiry) {
           glob_match(flake.job, inquiry.job->name));
 }
 
+/// The attempts at a job that failed for some reason other than the machine.
+std::ptrdiff_t failed_tries(const Run& run, const Job& job) {
+  return std::ranges::count_if(run.jobs, [&](const Job& other) {
+    const auto& failures = other.findings.failures;
+    return other.name == job.name && !failures.empty() &&
+           failures[0].kind != Kind::Infrastructure && other.status == Status::Failed;
+  });
+}
+
 bool was_edited_in(const Run& run, const Failure& failure) {
   return run.changed_files && edited_test(failure, diff_of_names(*run.changed_files));
 }
@@ -55,7 +64,7 @@ bool FlakeRule::is_recent(const Run& run) const {
 }
 
 // A red stretch is a breakage. It is neither a sighting nor counted in the rate.
-void FlakeRule::count_commits(const std::string& family, const Failure& failure, Record& record) {
+void FlakeRule::count_commits(const Family& family, const Failure& failure, Record& record) {
   const auto is_clear_along = [&](const std::vector<const Lineage::Commit*>& commits) {
     for (const auto* commit : commits) {
       if (const auto outcome = context_->outcome(*commit, family, failure); outcome.has_result()) {
@@ -88,7 +97,7 @@ void FlakeRule::count_commits(const std::string& family, const Failure& failure,
   }
 }
 
-void FlakeRule::count_pulls(const std::string& family, const Failure& failure, Record& record) {
+void FlakeRule::count_pulls(const Family& family, const Failure& failure, Record& record) {
   std::set<std::string> authors;
   for (const auto* run : context_->other_pulls()) {
     const auto outcome = is_recent(*run) ? context_->outcome(*run, family, failure) : Outcome{};
@@ -107,8 +116,8 @@ void FlakeRule::count_pulls(const std::string& family, const Failure& failure, R
   }
 }
 
-const FlakeRule::Record& FlakeRule::record(const std::string& family, const Failure& failure) {
-  const auto [place, is_new] = records_.try_emplace({family, failure.fingerprint});
+const FlakeRule::Record& FlakeRule::record(const Family& family, const Failure& failure) {
+  const auto [place, is_new] = records_.try_emplace({family.job, failure.fingerprint});
   if (is_new && failure.specific && !failure.tentative && !failure.test.empty()) {
     count_commits(family, failure, place->second);
     count_pulls(family, failure, place->second);
@@ -131,10 +140,12 @@ std::string FlakeRule::implausibility(const Inquiry& inquiry) {
   const auto own = inquiry.in(context_->run());
   const auto& past = record(inquiry.family, failure);
   if (std::ssize(past.sightings) < settings.flake_sightings) {
-    return own.failed_attempts <= settings.flake_max_failures
+    const auto failures =
+        std::max<std::ptrdiff_t>(own.failed_attempts, failed_tries(context_->run(), *inquiry.job));
+    return failures <= settings.flake_max_failures
                ? ""
-               : fmt::format("It failed {} times here, too often for a flake of no known rate.",
-                             own.failed_attempts);
+               : fmt::format("The job failed {} times, too often for a flake of no known rate.",
+                             failures);
   }
   if (auto doubt = check(own.failed_attempts, own.trials(), past); !doubt.empty()) {
     return doubt;
@@ -145,8 +156,8 @@ std::string FlakeRule::implausibility(const Inquiry& inquiry) {
     Record here;
     Record pooled;
     for (const auto& job : context_->run().jobs) {
-      const auto family = shard_of(job.name).family;
-      if (!families.insert(family).second) {
+      const auto family = family_of(job.name);
+      if (!families.insert(family.name).second) {
         continue;
       }
       const auto outcome = context_->outcome(context_->run(), family, failure);
@@ -163,8 +174,7 @@ std::string FlakeRule::implausibility(const Inquiry& inquiry) {
 }
 
 bool FlakeRule::lapses(Inquiry& inquiry) {
-  const auto& diff = context_->evidence().diff;
-  const auto edited = diff ? edited_test(*inquiry.failure, *diff) : std::nullopt;
+  const auto& edited = context_->test_edit_for(*inquiry.failure);
   const auto doubt =
       edited ? fmt::format("It looks flaky, but the change edits the test, in {}.", *edited)
              : implausibility(inquiry);

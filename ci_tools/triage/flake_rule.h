@@ -31,9 +31,9 @@ class FlakeRule {
     int trials = 0;
   };
 
-  const Record& record(const std::string& family, const Failure& failure);
-  void count_commits(const std::string& family, const Failure& failure, Record& record);
-  void count_pulls(const std::string& family, const Failure& failure, Record& record);
+  const Record& record(const Family& family, const Failure& failure);
+  void count_commits(const Family& family, const Failure& failure, Record& record);
+  void count_pulls(const Family& family, const Failure& failure, Record& record);
   [[nodiscard]] bool is_recent(const Run& run) const;
   std::string implausibility(const Inquiry& inquiry);
   bool lapses(Inquiry& inquiry);

@@ -45,8 +45,8 @@ std::optional<Judgement> outage(const Inquiry& inquiry) {
   const auto& failure = *inquiry.failure;
   const auto& diff = context.evidence().diff;
   // An earlier doubt means that this is a flake, or the base's failure, whose excuse has lapsed.
-  if (!failure.specific || !diff || !inquiry.doubts.empty() || blame(failure, *diff) ||
-      edited_test(failure, *diff) ||
+  if (!failure.specific || !diff || !inquiry.doubts.empty() ||
+      inquiry.context->blame_for(failure) || inquiry.context->test_edit_for(failure) ||
       (context.base() != nullptr && inquiry.at(*context.base()).count > 0)) {
     return std::nullopt;
   }
@@ -85,11 +85,7 @@ std::optional<Judgement> infrastructure(Inquiry& inquiry) {
     return std::nullopt;
   }
   const bool is_fault = failure.kind == Kind::Infrastructure;
-  // A server on the job's own machine is the project's, not the network.
-  const bool is_conclusive = is_fault && !failure.inconclusive &&
-                             !contains(failure.text, "localhost") &&
-                             !contains(failure.text, "127.0.0.1");
-  auto judgement = is_conclusive ? own_fault(inquiry) : outage(inquiry);
+  auto judgement = is_fault && !failure.inconclusive ? own_fault(inquiry) : outage(inquiry);
   if (is_fault && !judgement) {
     inquiry.doubts.emplace_back(
         "The machine may be at fault, but so may the change; a re-run would tell.");

@@ -2,6 +2,7 @@
 
 #include "ci_tools/text/paths.h"
 #include "ci_tools/text/strings.h"
+#include "ci_tools/triage/blame.h"
 
 namespace wick::ci {
 namespace {
@@ -41,6 +42,22 @@ Context::Context(const Run& run, const Evidence& evidence, const TriageSettings&
       other_pulls_.push_back(&other);
     }
   }
+}
+
+const std::optional<Blame>& Context::blame_for(const Failure& failure) {
+  const auto [place, is_new] = blames_.try_emplace({failure.fingerprint, failure.source_line});
+  if (const auto& diff = evidence_->diff; is_new && diff && !failure.is_guess()) {
+    place->second = blame(failure, *diff);
+  }
+  return place->second;
+}
+
+const std::optional<std::string>& Context::test_edit_for(const Failure& failure) {
+  const auto [place, is_new] = test_edits_.try_emplace(failure.fingerprint);
+  if (const auto& diff = evidence_->diff; is_new && diff) {
+    place->second = edited_test(failure, *diff);
+  }
+  return place->second;
 }
 
 Witness witness(const Outcome& outcome, const std::string& what, const std::string& commit,

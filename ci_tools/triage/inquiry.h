@@ -30,18 +30,20 @@ class Context {
   /// Runs of other pull requests, by other people.
   [[nodiscard]] const std::vector<const Run*>& other_pulls() const { return other_pulls_; }
 
-  Outcome outcome(const Run& run, const std::string& family, const Failure& failure) {
+  Outcome outcome(const Run& run, const Family& family, const Failure& failure) {
     return outcomes_.of(run, family, failure);
   }
 
-  Outcome outcome(std::span<const Run* const> runs, const std::string& family,
-                  const Failure& failure) {
+  Outcome outcome(std::span<const Run* const> runs, const Family& family, const Failure& failure) {
     return outcomes_.of(runs, family, failure);
   }
 
+  /// `blame` and `edited_test` for this run's diff. Many jobs ask about the same failure.
+  const std::optional<Blame>& blame_for(const Failure& failure);
+  const std::optional<std::string>& test_edit_for(const Failure& failure);
+
   /// A commit that contains the change has no outcome.
-  Outcome outcome(const Lineage::Commit& commit, const std::string& family,
-                  const Failure& failure) {
+  Outcome outcome(const Lineage::Commit& commit, const Family& family, const Failure& failure) {
     return commit.contains_change ? Outcome{} : outcomes_.of(commit.runs, family, failure);
   }
 
@@ -53,6 +55,8 @@ class Context {
   const Lineage::Commit* base_;
   std::vector<const Run*> other_pulls_;
   Outcomes outcomes_;
+  std::map<std::pair<std::string, int>, std::optional<Blame>> blames_;
+  std::map<std::string, std::optional<std::string>> test_edits_;
 };
 
 /// One failure of one attempt, being judged.
@@ -60,7 +64,7 @@ struct Inquiry {
   Context* context;
   const Job* job;
   const Failure* failure;
-  std::string family;
+  Family family;
   /// Why an excuse that nearly held does not, a sentence each. They go into the final reason.
   std::vector<std::string> doubts;
 

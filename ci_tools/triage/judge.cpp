@@ -22,12 +22,6 @@ Failure failure_of_status(Kind kind, const std::string& message) {
   return failure;
 }
 
-bool has_kind(const Job& job, Kind kind) {
-  return std::ranges::any_of(job.findings.failures, [&](const Failure& failure) {
-    return failure.kind == kind && !failure.tentative;
-  });
-}
-
 class JobJudge {
  public:
   JobJudge(Context& context, FlakeRule& flakes, const Job& job)
@@ -48,7 +42,7 @@ class JobJudge {
     }
     // An excuse has to cover how the job ended, so the rest matters only while nothing blocks.
     for (const auto& failure : job_->findings.failures) {
-      if (failure.loose_end && ended_itself && !blocks()) {
+      if (failure.loose_end && ended_itself && !blocks() && !always_follows(failure)) {
         add(failure);
       }
     }
@@ -71,8 +65,23 @@ class JobJudge {
     return {.context = context_,
             .job = job_,
             .failure = &failure,
-            .family = shard_of(job_->name).family,
+            .family = family_of(job_->name),
             .doubts = {}};
+  }
+
+  /// Whether an independent run shows this loose end after the same failure, as a wrapper would be.
+  [[nodiscard]] bool always_follows(const Failure& loose_end) const {
+    const auto end = inquiry_into(loose_end);
+    const auto cause = inquiry_into(job_->findings.failures.front());
+    return loose_end.specific && (std::ranges::any_of(context_->lineage().commits(),
+                                                      [&](const Lineage::Commit& commit) {
+                                                        return end.at(commit).failed_attempts > 0 &&
+                                                               cause.at(commit).failed_attempts > 0;
+                                                      }) ||
+                                  std::ranges::any_of(context_->other_pulls(), [&](const Run* run) {
+                                    return end.in(*run).failed_attempts > 0 &&
+                                           cause.in(*run).failed_attempts > 0;
+                                  }));
   }
 
   void add(const Failure& failure) {
@@ -114,7 +123,8 @@ class JobJudge {
     } else if (status == Status::Pending) {
       add_unknown("the job has not ended", "It has no result yet.",
                   "Wait for it to end, then triage again.");
-    } else if (status == Status::Cancelled && !has_kind(*job_, Kind::Infrastructure)) {
+    } else if (status == Status::Cancelled &&
+               std::ranges::none_of(job_->findings.failures, &Failure::ends_job)) {
       add_unknown("the job was cancelled", "It was stopped before it had a result.",
                   "Re-run the cancelled jobs.");
     } else if (!job_->unreadable.empty()) {

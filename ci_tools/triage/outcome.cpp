@@ -7,6 +7,8 @@
 namespace wick::ci {
 namespace {
 
+constexpr int kManyShards = 8;
+
 /// Whether a job that reports a failure of kind `other` had come far enough to report `kind`.
 bool implies_reaching(Kind other, Kind kind) {
   if (other == kind) {
@@ -27,6 +29,7 @@ bool gets_past(const Job& job, Kind kind) {
 /// What the attempts at one job come to.
 struct Tally {
   int count = 0;
+  int failed_attempts = 0;
   bool passed = false;
   bool got_past = false;
   bool test_passed = false;  ///< some attempt ran the tests, and this one was not among the failed
@@ -36,8 +39,7 @@ struct Tally {
 
 }  // namespace
 
-const std::vector<Outcomes::Attempt>& Outcomes::attempts(const Run& run,
-                                                         const std::string& family) {
+const std::vector<Outcomes::Attempt>& Outcomes::attempts(const Run& run, const Family& family) {
   const auto [place, is_new] = index_.try_emplace(&run);
   auto& families = place->second;
   for (const auto& job : is_new ? std::span(run.jobs) : std::span<const Job>()) {
@@ -48,14 +50,14 @@ const std::vector<Outcomes::Attempt>& Outcomes::attempts(const Run& run,
       attempt.counts[failure.fingerprint] += failure.count;
     }
   }
-  return families[family];
+  return families[family.name];
 }
 
-Outcome Outcomes::of(const Run& run, const std::string& family, const Failure& failure) {
+Outcome Outcomes::of(const Run& run, const Family& family, const Failure& failure) {
   return of(std::array{&run}, family, failure);
 }
 
-Outcome Outcomes::of(std::span<const Run* const> runs, const std::string& family,
+Outcome Outcomes::of(std::span<const Run* const> runs, const Family& family,
                      const Failure& failure) {
   Outcome outcome;
   std::map<std::string_view, Tally> jobs;
@@ -71,7 +73,7 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const std::string& family
       } else if (const auto found = counts.find(failure.fingerprint); found != counts.end()) {
         tally.count = std::max(tally.count, found->second);
         tally.showing = job;
-        ++outcome.failed_attempts;
+        ++tally.failed_attempts;
       } else if (gets_past(*job, failure.kind)) {
         const bool same =
             !failure.test.empty() &&
@@ -83,11 +85,17 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const std::string& family
       }
     }
   }
+  // "(8, 17)" and "(11, 17)" with none of the other fifteen are versions, not shards.
+  if (shards >= kManyShards && 2 * std::ssize(jobs) < shards) {
+    std::erase_if(jobs, [&](const auto& entry) { return entry.first != family.job; });
+    shards = 1;
+  }
   outcome.clear = outcome.passed = std::ssize(jobs) >= shards;
   const Job* showing = nullptr;
   const Job* telling = nullptr;
   for (const auto& [name, tally] : jobs) {
     outcome.count += tally.passed || tally.test_passed ? 0 : tally.count;
+    outcome.failed_attempts += tally.failed_attempts;
     outcome.flaked = outcome.flaked || (tally.count > 0 && tally.passed);
     outcome.clear = outcome.clear && tally.got_past;
     outcome.passed = outcome.passed && tally.passed;

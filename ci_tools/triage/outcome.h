@@ -10,6 +10,16 @@
 
 namespace wick::ci {
 
+/// The jobs that share out the same work as one job.
+struct Family {
+  std::string name;
+  std::string job;
+};
+
+inline Family family_of(const std::string& job) {
+  return {.name = shard_of(job).family, .job = job};
+}
+
 /// How one family of jobs fared with one failure, in the runs of one commit.
 struct Outcome {
   /// How many times it fails there, over all shards, re-runs that cleared it aside.
@@ -33,8 +43,8 @@ struct Outcome {
 /// Finds outcomes quickly, by indexing each run's jobs when it is first asked about.
 class Outcomes {
  public:
-  Outcome of(std::span<const Run* const> runs, const std::string& family, const Failure& failure);
-  Outcome of(const Run& run, const std::string& family, const Failure& failure);
+  Outcome of(std::span<const Run* const> runs, const Family& family, const Failure& failure);
+  Outcome of(const Run& run, const Family& family, const Failure& failure);
 
  private:
   struct Attempt {
@@ -43,7 +53,7 @@ class Outcomes {
     std::unordered_map<std::string_view, int> counts;  ///< by fingerprint
   };
 
-  const std::vector<Attempt>& attempts(const Run& run, const std::string& family);
+  const std::vector<Attempt>& attempts(const Run& run, const Family& family);
 
   std::unordered_map<const Run*, std::map<std::string, std::vector<Attempt>>> index_;
 };

@@ -98,6 +98,7 @@ TEST_F(Cli, FailOnChoosesWhatBlocks) {
   EXPECT_EQ(status("wick triage --fail-on untested full"), 1);
   EXPECT_EQ(status("wick triage --fail-on untested a.log"), 1);
   EXPECT_EQ(status("wick triage --fail-on flaky,infrastructure full"), 1);
+  EXPECT_EQ(status("wick triage --fail-on flaky a.log"), 1);
   EXPECT_EQ(status("wick triage --fail-on introduced a.log"), 0);
   EXPECT_EQ(status("wick triage --fail-on none a.log"), 0);
   EXPECT_EQ(status("wick triage --fail-on red a.log"), 2);

@@ -72,6 +72,16 @@ TEST_F(Clones, TakeKnownFlakesFromTheBase) {
   EXPECT_EQ(triage("origin").status, 0);
 }
 
+TEST_F(Clones, FollowALinkToTheBasesSettings) {
+  must(
+      "cd origin; git checkout -q main; git mv wick.toml src; ln -s src/wick.toml; git add .; git "
+      "commit -qm link; git commit -qm next --allow-empty");
+  write("run/run.json",
+        R"({"branch": "main", "jobs": [{"name": "a", "status": "failed", "log": "a.log"}]})");
+  write("run/a.log", "FAILED a.py::test_old - assert 1 == 2\n");
+  EXPECT_EQ(triage("origin").status, 0);
+}
+
 TEST_F(Clones, WithoutABaseTheWorkTreesKnownFlakesAreNotTrusted) {
   write("run/a.log", "FAILED a.py::test_new - assert 1 == 2\n");
   const auto ran = run("cd origin; wick triage ../run");

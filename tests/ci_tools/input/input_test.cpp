@@ -44,6 +44,14 @@ TEST_F(Input, ADamagedFileDoesNotStopTheOthers) {
   EXPECT_THAT(read("missing"), ElementsAre("missing: no such file or directory"));
 }
 
+TEST_F(Input, AGzipFileMustPassItsCheck) {
+  must(
+      "gzip -k a.log; cat a.log.gz a.log.gz >twice.gz; printf XXXX | dd of=a.log.gz bs=1 "
+      "seek=$(($(wc -c <a.log.gz) - 8)) conv=notrunc");
+  EXPECT_THAT(read("a.log.gz"), ElementsAre(HasSubstr("it is damaged")));
+  EXPECT_THAT(read("twice.gz"), ElementsAre("twice.gz: the cause"));
+}
+
 TEST_F(Input, AnArchiveThatExpandsTooFarIsRefused) {
   must(
       "yes $(printf 'x%.0s' {1..100000}) | head -c 300M | zstd -q >bomb.zst; zip -q bomb.zip "

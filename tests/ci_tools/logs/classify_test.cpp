@@ -73,6 +73,20 @@ TEST(Steps, CircleCi) {
                         "Exited with code exit status 2\nCircleCI received exit code 2\n");
 }
 
+TEST(Steps, CircleCiAsJson) {
+  const std::string json =
+      R"([{"type": "out", "message": "make\r\na.c:2:3: err"}, {"type": "err", "message": "or: the cause\r\n"}])";
+  expect_only_the_cause(json);
+  EXPECT_THAT(error_of([&] { classify_text(json.substr(0, 60)); }), HasSubstr("cut short"));
+}
+
+TEST(Steps, AJobThatPassedHasNoFailure) {
+  for (const auto* ending :
+       {"Job succeeded\n", "Finished: SUCCESS\n", "Done. Your build exited with 0.\n"}) {
+    EXPECT_THAT(quoted_lines(harmless() + ending), IsEmpty());
+  }
+}
+
 TEST(Steps, Azure) {
   expect_only_the_cause(
       "##[section]Starting: Set up\n" + harmless() + "##[section]Starting: Build\n" + cause() +
@@ -154,7 +168,26 @@ TEST(LooseEnds, AreWhatTheCausesDoNotExplain) {
   EXPECT_FALSE(has_loose_end("+ ccache -s\nHits: 3\nProcess completed with exit code 1.\n"));
   EXPECT_TRUE(has_loose_end("+ ./deploy.sh\nGear 7 wobbles\n"));
   EXPECT_TRUE(has_loose_end("Process completed with exit code 139.\n"));
+  EXPECT_TRUE(has_loose_end("error: generated files are out of date\n"));
+  EXPECT_TRUE(has_loose_end("+ test -f out.bin\n"));
   EXPECT_TRUE(has_loose_end("=== 3 failed in 1s ===\n"));
+}
+
+TEST(LooseEnds, FollowAFaultOnlyIfTheJobWentOn) {
+  EXPECT_THAT(quoted_lines(no_dns() + "error: the download failed\nmake: *** [all] Error 6\n"),
+              SizeIs(1));
+  EXPECT_THAT(quoted_lines(no_dns() + "Using the bundled copy\nerror: out of date\n"), SizeIs(2));
+  EXPECT_THAT(quoted_lines(no_dns() + "Using the bundled copy\nmake: *** [all] Error 1\n"),
+              SizeIs(2));
+}
+
+TEST(Ranking, EachFailedGoPackageNeedsACauseOfItsOwn) {
+  const auto package = [](const std::string& name) {
+    return "--- FAIL: TestAdd (0.00s)\n    a_test.go:3: no\nFAIL\t" + name + "\t0.1s\n";
+  };
+  EXPECT_THAT(quoted_lines(package("a")), SizeIs(1));
+  EXPECT_THAT(quoted_lines(package("a") + package("b")), SizeIs(2));
+  EXPECT_THAT(quoted_lines(package("a") + "FAIL\tb\t0.1s\nFAIL\tc [build failed]\n"), SizeIs(3));
 }
 
 TEST(Baseline, DiscountsWhatAPassingRunPrintsAsOften) {
@@ -169,8 +202,9 @@ TEST(Baseline, DiscountsWhatAPassingRunPrintsAsOften) {
 }
 
 TEST(CutLogs, SayThatTheyAreIncomplete) {
-  for (const auto& log : {cause() + "Job's log exceeded limit of 4194304 bytes.\n",
-                          "2026-07-30T13:21:28.4756105Z " + cause()}) {
+  for (const auto& log :
+       {cause() + "Job's log exceeded limit of 4194304 bytes.\n",
+        "##[group]Run make\n##[endgroup]\n" + cause(), "2026-07-30T13:21:28.4756105Z " + cause()}) {
     EXPECT_THAT(quoted_lines(log), ElementsAre("a.c:2:3: error: the cause"));
     EXPECT_NE(classify_text(log).incomplete, "");
   }

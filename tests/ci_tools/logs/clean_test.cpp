@@ -58,8 +58,9 @@ TEST(Clean, JoinsTheLinesThatGitLabSplit) {
 }
 
 TEST(Clean, LearnsTheNamesOfJenkinsBranches) {
-  EXPECT_THAT(cleaned("[linux] a\n[Pipeline] { (Branch: linux)\n[linux] b\n"),
-              ElementsAre("[linux] a", "[Pipeline] { (Branch: linux)", "b"));
+  EXPECT_THAT(
+      cleaned("[linux] a\n[Pipeline] { (Branch: Mac 14)\n[Mac 14] b\n[linux] c\n[error] d\n"),
+      ElementsAre("[linux] a", "[Pipeline] { (Branch: Mac 14)", "b", "c", "[error] d"));
 }
 
 TEST(Clean, ShortensALongLineInTheMiddle) {

@@ -2,6 +2,7 @@
 
 #include "ci_tools/logs/mask.h"
 #include "ci_tools/logs/test_names.h"
+#include "ci_tools/text/strings.h"
 #include "tests/support/support.h"
 
 namespace wick::ci {
@@ -20,6 +21,8 @@ TEST(Mask, HidesWhatVariesBetweenRuns) {
              {"expected Gear@1b6d3586", "expected Gear@4554617c"},
              {"short read from /tmp/tmpab12/data.bin", "short read from /tmp/tmpzz/data.bin"},
              {"see a.cpp:12:3 and b.cs(4,1)", "see a.cpp:120:9 and b.cs(40,2)"},
+             {"<Mock id='140234567890123'>", "<Mock id='139000000000456'>"},
+             {"on Tue Mar  3 10:00:01 2026", "on Wed Apr 15 09:31:07 2026"},
              {"process 4021 died", "process 7 died"},
              {"difference 0.00312 > 1e-05", "difference 0.0297 > 1e-05"},
              {"lost 123e4567-e89b-12d3-a456-426614174000",
@@ -38,6 +41,11 @@ TEST(Mask, KeepsAssertedValues) {
                                   {"needs version 1.2.3", "needs version 1.2.4"},
                                   {R"({"a":1} != {})", R"({"a":2} != {})"},
                                   {"GET /api/v1/gears", "GET /api/v2/gears"},
+                                  {"assert 0.125 == 0.25", "assert 9000.125 == 0.25"},
+                                  {"assert 19.99 < 10", "assert 12.50 < 10"},
+                                  {"got 2026-03-01", "got 2026-03-02"},
+                                  {"expected 5 MB", "expected 6 MB"},
+                                  {"expected line 5", "expected line 6"},
                                   {"read 4 bytes", "read 5 bytes"}}) {
     EXPECT_NE(mask_variable(a), mask_variable(b));
   }
@@ -73,6 +81,22 @@ TEST(Signatures, NeedSomethingToGoBy) {
   EXPECT_TRUE(is_specific("[ RUN      ] Math.Add\nSegmentation fault (core dumped)"));
   EXPECT_FALSE(is_specific("[  FAILED  ] Math.Add (0 ms)"));
   EXPECT_FALSE(is_specific("make: *** [all] Error 2"));
+  EXPECT_FALSE(is_specific("double free or corruption (out)"));
+  EXPECT_FALSE(is_specific("terminate called without an active exception"));
+  EXPECT_FALSE(is_specific("The action 'Test' has timed out after 5 minutes."));
+}
+
+TEST(Fingerprints, TellLikeFailuresInDifferentPlacesApart) {
+  const auto differ = [](const std::string& log, const char* from, const char* to) {
+    return classify_text(log).failures.at(0).fingerprint !=
+           classify_text(replace_all(log, from, to)).failures.at(0).fingerprint;
+  };
+  EXPECT_TRUE(differ(tool_log("python-traceback.log"), "in port", "in host"));
+  EXPECT_TRUE(differ("panic: nil map\n\ngoroutine 1 [running]:\nmain.load()\n\t/a/a.go:3\n", "load",
+                     "emit"));
+  EXPECT_TRUE(differ("___ test_a ___\n>   assert a()\nE   assert False\n", "a()", "b()"));
+  EXPECT_TRUE(differ("/workspace/client/src/main.c:1:1: error: no\n", "client", "server"));
+  EXPECT_FALSE(differ("/builds/x1/gears/a.c:1:1: error: no\n", "x1", "y2"));
 }
 
 TEST(TestNames, MatchAcrossSpellings) {

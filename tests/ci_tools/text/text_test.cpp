@@ -19,6 +19,8 @@ TEST(Secrets, AreMasked) {
   const std::string tail(36, 'a');
   EXPECT_EQ(masked("using ghp_" + tail + " now"), "using *** now");
   EXPECT_EQ(masked("glpat-" + tail), "***");
+  EXPECT_EQ(masked("https://" + tail + "@example.com"), "https://***@example.com");
+  EXPECT_EQ(masked("curl -u ci:hunter22 --api-key " + tail), "curl -u ci:*** --api-key ***");
   EXPECT_EQ(masked("https://ci:hunter22@example.com/a"), "https://ci:***@example.com/a");
   EXPECT_EQ(masked("Authorization: Bearer " + tail), "Authorization: Bearer ***");
   EXPECT_EQ(masked("DEPLOY_TOKEN=" + tail + " make"), "DEPLOY_TOKEN=*** make");

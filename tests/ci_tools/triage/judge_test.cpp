@@ -153,6 +153,20 @@ TEST_F(Judging, AKnownFailureHidesNothing) {
   EXPECT_EQ(verdict({red(wobble()), job(Status::Pending, "", "test", 2)}), "unknown");
 }
 
+TEST_F(Judging, ALooseEndThatFollowsTheFailureElsewhereIsAWrapper) {
+  const auto log = wobble() + "error: the suite is red\n";
+  for (int i = 0; i < 2; ++i) {
+    land({red(log), green("test", 2)});
+  }
+  EXPECT_EQ(verdict({red(log)}), "flaky");
+  EXPECT_EQ(verdict({red(wobble() + "error: generated files are out of date\n")}), "unknown");
+}
+
+TEST_F(Judging, VersionsInPairsAreNotShards) {
+  land({green("test (8, 17)"), red(wobble(), "test (11, 17)")});
+  EXPECT_EQ(verdict({red(wobble(), "test (8, 17)")}), "introduced");
+}
+
 TEST_F(Judging, OneMoreOfAFindingIsNew) {
   const std::string finding = "a.py:1:1: F401 'os' imported but unused\n";
   land({red(finding)});
@@ -288,6 +302,9 @@ TEST_F(Judging, InfrastructureLapsesIfTheChangeCouldBeBehindIt) {
   }
   touch("src/ui.c");
   EXPECT_EQ(verdict({red("MemoryError\n")}), "unknown");
+  EXPECT_EQ(verdict({red("+ curl localhost:8080\ncurl: (52) Empty reply from server\n")}),
+            "unknown");
+  EXPECT_EQ(verdict({job(Status::Cancelled, no_dns())}), "unknown");
   EXPECT_EQ(verdict({red("curl: (7) Failed to connect to localhost port 80\n")}), "unknown");
 }
 

@@ -1,0 +1,38 @@
+#include "ci_tools/logs/circleci.h"
+
+#include <re2/re2.h>
+
+#include <nlohmann/json.hpp>
+
+#include "ci_tools/error.h"
+
+namespace wick::ci {
+
+bool looks_like_circleci(std::string_view start) {
+  if (!start.starts_with('[')) {
+    return false;
+  }
+  static const RE2 kStart(R"re(^\[\s*\{\s*"(?:message|time|truncated|type)"\s*:)re", RE2::Latin1);
+  return RE2::PartialMatch(std::string(start.substr(0, 100)), kStart);
+}
+
+std::string circleci_text(std::string_view json) {
+  using Json = nlohmann::json;
+  std::string text;
+  try {
+    const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+      return depth <= 2;
+    };
+    for (const auto& entry : Json::parse(json, is_shallow)) {
+      text += entry.value("message", "");
+      if (entry.value("truncated", false)) {
+        text += "\nLog truncated\n";
+      }
+    }
+  } catch (const Json::exception&) {
+    throw Error("it starts like CircleCI's JSON output, but is cut short or malformed");
+  }
+  return text;
+}
+
+}  // namespace wick::ci
