@@ -35,6 +35,7 @@ set(matching_sources
   logs/clean.cpp
   logs/commands.cpp
   logs/escapes.cpp
+  logs/failed_steps.cpp
   logs/fold.cpp
   logs/guess.cpp
   logs/junit.cpp

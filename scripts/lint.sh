@@ -40,6 +40,6 @@ files '*.cpp' '*.h' | xargs clang-format-19 --dry-run --Werror
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources --source-path=SCRIPTDIR:.
 if [[ ${1-} == --all ]]; then files '*.cpp'; else changed_sources; fi |
   xargs --no-run-if-empty -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
-    clang-tidy-19 -p build/release --quiet --extra-arg=-Wno-unknown-warning-option \
+    clang-tidy-19 -p build/release --quiet \
     2> >(grep -v 'warnings generated' >&2)
 echo "lint: clean"

@@ -68,7 +68,9 @@ TriageSettings read_triage(TomlTable& file) {
 Config parse_config(std::string_view text, const std::string& name) {
   const auto document = parse_toml(text, name);
   TomlTable file(document);
-  Config config{.patterns = read_patterns(file), .triage = read_triage(file)};
+  Config config;
+  config.patterns = read_patterns(file);
+  config.triage = read_triage(file);
   file.reject_unknown_keys();
   return config;
 }

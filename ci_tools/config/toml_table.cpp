@@ -54,7 +54,9 @@ void TomlTable::read(std::string_view key, std::vector<std::string>& target) {
     target.push_back(item.as_string()->get());
   };
   if (const auto* items = node->as_array()) {
-    std::for_each(items->begin(), items->end(), add);
+    for (const auto& item : *items) {
+      add(item);
+    }
   } else {
     add(*node);
   }

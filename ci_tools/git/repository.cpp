@@ -71,6 +71,7 @@ std::optional<std::vector<std::string>> parents_of(git_repository* repository,
     return std::nullopt;
   }
   std::vector<std::string> parents;
+  parents.reserve(git_commit_parentcount(commit.get()));
   for (unsigned i = 0; i < git_commit_parentcount(commit.get()); ++i) {
     parents.emplace_back(git_oid_tostr_s(git_commit_parent_id(commit.get(), i)));
   }

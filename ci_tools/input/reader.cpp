@@ -59,7 +59,8 @@ ExpansionLimit::ExpansionLimit(std::optional<std::uintmax_t> compressed_size)
                              : kNeverAllowed) {}
 
 void ExpansionLimit::spend(std::size_t bytes) {
-  if ((spent_ += static_cast<std::int64_t>(bytes)) > limit_) {
+  spent_ += static_cast<std::int64_t>(bytes);
+  if (spent_ > limit_) {
     throw LimitError(fmt::format(
         "it expands past its limit of {} MiB ({} times its size, at least {} MiB, at most {} MiB); "
         "unpack it yourself if you trust it",

@@ -98,9 +98,10 @@ class BlockReader {
   [[nodiscard]] bool belongs(LineNumber number) const {
     const auto line = text(number);
     const auto shape = rule_->pattern->block;
-    return !(shape == Shape::Paragraph && line.empty()) &&
-           !(shape == Shape::Indented && !line.empty() && !is_space(line[0])) &&
-           (!rule_->continues || rule_->continues.matches(line)) && !rule_->until.matches(line);
+    const bool breaks_shape =
+        line.empty() ? shape == Shape::Paragraph : shape == Shape::Indented && !is_space(line[0]);
+    return !breaks_shape && (!rule_->continues || rule_->continues.matches(line)) &&
+           !rule_->until.matches(line);
   }
 
   /// Finds the block's last line. False if the end that the pattern names was not found.

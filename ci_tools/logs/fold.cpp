@@ -92,6 +92,15 @@ class TestIndex {
   std::unordered_map<std::string, std::multimap<std::string, Failure*>> tests_;
 };
 
+/// Gives `failures` what their summary knows besides. False if there are none.
+bool fold_into(const std::vector<Failure*>& failures, const Failure& summary) {
+  for (auto* full : failures) {
+    full->test = summary.test.size() > full->test.size() ? summary.test : full->test;
+    full->file = full->file.empty() ? summary.file : full->file;
+  }
+  return !failures.empty();
+}
+
 void fold_summaries(std::vector<Candidate>& causes) {
   TestIndex tests;
   std::set<std::string> names;
@@ -104,26 +113,22 @@ void fold_summaries(std::vector<Candidate>& causes) {
     }
   }
   // Of two summaries of a test, the one with a message stands.
-  for (const bool has_message : {true, false}) {
-    for (auto& cause : causes) {
-      auto& summary = cause.failure;
-      if (cause.role != Role::Summary || cause.superseded || summary.test.empty() ||
-          summary.message.empty() == has_message) {
-        continue;
-      }
-      for (auto* full : tests.find(summary)) {
-        cause.superseded = true;
-        full->test = summary.test.size() > full->test.size() ? summary.test : full->test;
-        full->file = full->file.empty() ? summary.file : full->file;
-      }
-      // A test also fails when a subtest does.
-      const auto child = names.lower_bound(summary.test + "/");
-      if (child != names.end() && child->starts_with(summary.test + "/")) {
-        cause.superseded = true;
-      }
-      if (!cause.superseded) {
-        tests.add(cause);
-      }
+  std::vector<Candidate*> summaries;
+  for (auto& cause : causes) {
+    if (cause.role == Role::Summary && !cause.superseded && !cause.failure.test.empty()) {
+      summaries.push_back(&cause);
+    }
+  }
+  std::ranges::stable_partition(
+      summaries, [](const Candidate* cause) { return !cause->failure.message.empty(); });
+  for (auto* cause : summaries) {
+    // A test also fails when a subtest does.
+    const auto parent = cause->failure.test + "/";
+    const auto child = names.lower_bound(parent);
+    cause->superseded = fold_into(tests.find(cause->failure), cause->failure) ||
+                        (child != names.end() && child->starts_with(parent));
+    if (!cause->superseded) {
+      tests.add(*cause);
     }
   }
 }

@@ -96,11 +96,11 @@ bool looks_like_junit(std::string_view start) {
   consume(start, kByteOrderMark);
   while (true) {
     start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
-    const std::string_view close = start.starts_with("<!--") ? "-->" : ">";
-    if (!(start.starts_with("<?") || start.starts_with("<!")) || !contains(start, close)) {
+    const auto end = start.find(start.starts_with("<!--") ? "-->" : ">");
+    if (!(start.starts_with("<?") || start.starts_with("<!")) || end == npos) {
       return start.starts_with("<testsuite");
     }
-    start.remove_prefix(start.find(close) + close.size());
+    start.remove_prefix(start.find('>', end) + 1);
   }
 }
 

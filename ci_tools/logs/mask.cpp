@@ -163,12 +163,8 @@ class Masker {
     if (dots == 1 && (has_shape(after, "e-9") || has_shape(after, "e+9"))) {
       return length + 2 + run_length(after, 2, is_digit);
     }
-    const auto spaced = after.substr(after.starts_with(' ') ? 1 : 0);
-    const auto unit = spaced.substr(0, run_length(spaced, 0, is_letter));
-    if (is_unit(unit) && !(comparing_ && unit.ends_with('B')) &&
-        (unit.size() == spaced.size() || unit == "m" || unit == "h" ||
-         !is_digit(spaced[unit.size()]))) {
-      return length + (after.size() - spaced.size()) + unit.size();
+    if (const auto unit = unit_length(after); unit != 0) {
+      return length + unit;
     }
     if (dots > 1 || (out_.size() > 1 && has_shape(out_.substr(out_.size() - 2), "9.")) ||
         (!after.empty() && is_letter(after[0]))) {
@@ -178,14 +174,27 @@ class Masker {
       const auto decimals = length - whole - 1;
       return decimals > (comparing_ ? 2U : 1U) ? length : 0;
     }
-    // Times since 2017 and object ids.
-    const bool is_stamp = whole >= 13 || (whole == 10 && rest_[0] == '1' && rest_[1] >= '5');
+    return is_identifier(whole) ? length : 0;
+  }
+
+  /// The length of a unit of measurement at the start of `text`, with any space before it.
+  [[nodiscard]] std::size_t unit_length(std::string_view text) const {
+    const std::size_t space = text.starts_with(' ') ? 1 : 0;
+    const auto unit = text.substr(space, run_length(text, space, is_letter));
+    // A digit may follow only within a time such as "1m30s".
+    const bool ends =
+        !has_shape(text.substr(space + unit.size()), "9") || unit == "m" || unit == "h";
+    return is_unit(unit) && ends && !(comparing_ && unit.ends_with('B')) ? space + unit.size() : 0;
+  }
+
+  /// Whether the whole number at the front identifies a moment, an object, a process or a place.
+  [[nodiscard]] bool is_identifier(std::size_t digits) const {
+    const bool is_time_since_2017 = digits == 10 && rest_[0] == '1' && rest_[1] >= '5';
     const bool is_compared_place =
         comparing_ && is_one_of<std::string_view>(previous_, {"line", "column", "col"});
-    return is_stamp || is_position() || (after.starts_with("==") && out_.ends_with("==")) ||
-                   (names_instance(previous_) && !is_compared_place && !out_.ends_with(", "))
-               ? length
-               : 0;
+    return digits >= 13 || is_time_since_2017 || is_position() ||
+           (rest_.substr(digits).starts_with("==") && out_.ends_with("==")) ||
+           (names_instance(previous_) && !is_compared_place && !out_.ends_with(", "));
   }
 
   /// Whether a number here follows a file or a host, as its line, column or port.

@@ -9,6 +9,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "ci_tools/logs/failed_steps.h"
 #include "ci_tools/logs/fold.h"
 #include "ci_tools/logs/sign.h"
 #include "ci_tools/text/strings.h"
@@ -21,13 +22,10 @@ constexpr double kTailScore = 17;
 /// From this weight on a hint is a line that calls itself an error.
 constexpr int kErrorWeight = 40;
 constexpr int kRecoveredWeight = 18;
-constexpr int kStaleWeight = 45;
 /// A fault of the machine or the network ends a job soon. With more lines after it, it did not.
 constexpr LineNumber kStaleAfter = 60;
 /// From this weight on a tool says what failed; lighter causes may be errors that it got over.
 constexpr int kExactWeight = 70;
-constexpr std::size_t kSilentStepReach = 3;
-constexpr LineNumber kAnnotationReach = 8;
 constexpr LineNumber kRunGap = 25;
 constexpr std::string_view kWasOver = "the tool tried again, or finished well, after it";
 constexpr std::string_view kIsUsual = "a passing run prints it too";
@@ -37,18 +35,6 @@ bool is_strong(const Candidate& cause) { return cause.weight >= kStrongWeight; }
 /// The codes of `timeout`, and of a shell whose child died of SIGILL, ABRT, BUS, FPE, KILL, SEGV
 /// or TERM.
 bool was_killed(int code) { return is_one_of(code, {124, 132, 134, 135, 136, 137, 139, 143}); }
-
-bool ends_in_annotation(const Step& step) {
-  return step.last_annotation != 0 && step.last_annotation + kAnnotationReach >= step.last_output;
-}
-
-/// For causes from a step that is not known to have failed. A failed test is one all the same.
-void weaken(std::vector<Candidate>& causes) {
-  for (auto& cause : causes) {
-    cause.weight =
-        cause.failure.kind == Kind::Test ? cause.weight : std::min(cause.weight, kStaleWeight);
-  }
-}
 
 /// Causes of one class are ranked by their place in the log. Finer differences in weight only
 /// settle which pattern takes a line.
@@ -60,54 +46,6 @@ int class_of(const Candidate& cause) {
     return 3;
   }
   return cause.role == Role::Cause ? 1 : 2;
-}
-
-/// For a log that names no failed step: all steps that may have failed, as one.
-Step merge_undecided(std::deque<Step>& steps) {
-  Step merged;
-  for (auto& step : steps) {
-    if (step.is_cleanup || step.outcome == Step::Outcome::Passed ||
-        std::max(step.last_output, step.last_wrapper) == 0) {
-      continue;
-    }
-    auto causes = std::move(merged.causes);
-    // Each of the earlier steps was followed by another, so most likely it passed.
-    weaken(causes);
-    std::ranges::move(step.causes, std::back_inserter(causes));
-    merged = std::move(step);
-    merged.causes = std::move(causes);
-  }
-  return merged;
-}
-
-std::vector<Step> failed_steps(std::deque<Step>& steps) {
-  std::vector<Step> failed;
-  const auto take = [&](auto has_failed) {
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      if (!has_failed(steps[i])) {
-        continue;
-      }
-      auto& step = failed.emplace_back(steps[i]);
-      // A step that prints nothing often only passes on the result of an earlier one.
-      for (auto before = i; step.last_output == 0 && failed.size() == 1 && before-- > 0 &&
-                            i - before <= kSilentStepReach;) {
-        if (!steps[before].causes.empty()) {
-          step.causes = steps[before].causes;
-          step.last_output = steps[before].last_output;
-          weaken(step.causes);
-        }
-      }
-    }
-    return !failed.empty();
-  };
-  if (!take([](const Step& step) {
-        return step.outcome == Step::Outcome::Failed ||
-               (ends_in_annotation(step) && !step.is_cleanup && !step.is_aftermath);
-      }) &&
-      !take([](const Step& step) { return step.last_annotation != 0; })) {
-    failed.push_back(merge_undecided(steps));
-  }
-  return failed;
 }
 
 struct RankInputs {
@@ -184,7 +122,7 @@ class StepExplainer {
         lower(cause, kRecoveredWeight, kIsUsual);
       } else if (failure.kind == Kind::Infrastructure && cause.weight < kLastingWeight) {
         if (next_fault - failure.last_line > kStaleAfter) {
-          lower(cause, kStaleWeight, "the step went on for long after it");
+          lower(cause, kDoubtedWeight, "the step went on for long after it");
         } else {
           next_fault = std::min(next_fault, failure.first_line);
         }
@@ -338,7 +276,7 @@ Findings rank(ScannedLog log, const PatternSet& patterns, const Baseline* baseli
   Findings findings{
       .failures = {}, .incomplete = std::move(log.incomplete), .scripts = std::move(log.scripts)};
   auto& failures = findings.failures;
-  for (auto& step : failed_steps(log.steps)) {
+  for (auto& step : failed_steps(std::move(log.steps))) {
     std::ranges::move(StepExplainer(step, inputs).explain(), std::back_inserter(failures));
   }
   std::ranges::stable_sort(failures, {}, [](const Failure& failure) {

@@ -114,15 +114,19 @@ bool Scanner::is_ordinary(LineNumber number) const {
          text[0] != '@';
 }
 
+void Scanner::apply_markers(LineNumber number) {
+  for (const auto& marker : window_.take_markers()) {
+    if (steps_.apply(marker, number)) {
+      claim_ = container_ = {};
+      muted_until_ = 0;
+    }
+  }
+}
+
 const Pattern* Scanner::scan_line(LineNumber number, std::span<const Shortlist::Entry> entries) {
   auto& line = window_.line(number);
   if (line.has_marker) {
-    for (const auto& marker : window_.take_markers()) {
-      if (steps_.apply(marker, number)) {
-        claim_ = container_ = {};
-        muted_until_ = 0;
-      }
-    }
+    apply_markers(number);
   }
   const auto text = window_.text(number);
   const bool in_diff = is_in_diff(text);
@@ -267,7 +271,7 @@ bool Scanner::is_in_diff(std::string_view text) {
     range = range.substr(0, range.find(' '));
     diff_lines_left_ =
         contains(range, ",") ? to_number(range.substr(range.find(',') + 1)).value_or(0) : 1;
-  } else if (diff_lines_left_ >= 0 && !text.starts_with('-')) {
+  } else if (diff_lines_left_ >= 0 && (!text.starts_with('-') || text.starts_with("--- "))) {
     const bool fits = text.empty() || text[0] == ' ' || text[0] == '+';
     diff_lines_left_ = fits ? diff_lines_left_ - 1 : -1;
   }

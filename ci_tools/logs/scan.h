@@ -37,6 +37,7 @@ class Scanner {
   void push(std::string_view line, bool is_plain);
   void scan_until(LineNumber end);
   [[nodiscard]] bool is_ordinary(LineNumber number) const;
+  void apply_markers(LineNumber number);
   const Pattern* scan_line(LineNumber number, std::span<const Shortlist::Entry> entries);
   [[nodiscard]] bool may_apply(const Pattern& pattern, LineNumber number, bool is_command) const;
   void apply(Block block, LineNumber number);

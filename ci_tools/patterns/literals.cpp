@@ -109,21 +109,8 @@ class Sequence {
       for (std::size_t first = 0; first < run.size(); ++first) {
         Set product{""};
         for (auto last = first; last < run.size() && multiply(product, run[last]); ++last) {
-          keep_cheaper(facts.holds, product);
-          if (product.size() == 1) {
-            facts.always.insert(*product.begin());
-          }
-          const bool at_start = &run == runs_.data() && first == 0;
-          const bool at_end = &run == &runs_.back() && last + 1 == run.size();
-          if (at_start) {
-            keep_cheaper(facts.starts, product);
-          }
-          if (at_end) {
-            keep_cheaper(facts.ends, product);
-          }
-          if (at_start && at_end) {
-            facts.exactly = product;
-          }
+          consider(facts, product, &run == runs_.data() && first == 0,
+                   &run == &runs_.back() && last + 1 == run.size());
         }
       }
     }
@@ -131,6 +118,23 @@ class Sequence {
   }
 
  private:
+  /// Notes the texts of some adjacent parts.
+  static void consider(Facts& facts, const Set& texts, bool at_start, bool at_end) {
+    keep_cheaper(facts.holds, texts);
+    if (texts.size() == 1) {
+      facts.always.insert(*texts.begin());
+    }
+    if (at_start) {
+      keep_cheaper(facts.starts, texts);
+    }
+    if (at_end) {
+      keep_cheaper(facts.ends, texts);
+    }
+    if (at_start && at_end) {
+      facts.exactly = texts;
+    }
+  }
+
   static bool multiply(Set& product, const Set& next) {
     if (product.size() * next.size() > kMaxStrings) {
       return false;
@@ -201,8 +205,11 @@ class Parser {
     return parts.facts();
   }
 
-  /// The least count of "{2}", "{2,}" or "{2,5}". Any other brace is a literal.
-  std::optional<int> braces() {
+  /// The least count of "*", "+", "{2}", "{2,}" or "{2,5}". Any other brace is a literal.
+  std::optional<int> least_count() {
+    if (rest_.starts_with('*') || rest_.starts_with('+')) {
+      return take() == '+' ? 1 : 0;
+    }
     const auto digits = rest_.starts_with('{') ? run_length(rest_, 1, is_digit) : 0;
     const auto end = 1 + run_length(rest_, 1, [](char c) { return is_digit(c) || c == ','; });
     if (digits == 0 || end >= rest_.size() || rest_[end] != '}') {
@@ -221,7 +228,7 @@ class Parser {
       } else {
         parts.append_any_number(part);
       }
-    } else if (const auto least = consume(rest_, "*") ? 0 : consume(rest_, "+") ? 1 : braces()) {
+    } else if (const auto least = least_count()) {
       *least == 0 ? parts.append_any_number(part) : parts.append(repeated(part, *least));
     } else {
       parts.append(part);

@@ -19,8 +19,8 @@ class PatternList {
   ~PatternList() = default;
   PatternList(const PatternList&) = delete;
   PatternList& operator=(const PatternList&) = delete;
-  PatternList(PatternList&&) = default;
-  PatternList& operator=(PatternList&&) = default;
+  PatternList(PatternList&&) noexcept = default;
+  PatternList& operator=(PatternList&&) noexcept = default;
 
   /// Reads and checks the `[[pattern]]` tables of `file`. One whose id is among `overridable`
   /// starts as a copy of that pattern.

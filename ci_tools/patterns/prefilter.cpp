@@ -92,7 +92,7 @@ Prefilter::Prefilter(std::string_view compiled) {
     const auto line = compiled.substr(0, compiled.find('\n'));
     compiled.remove_prefix(line.size() + 1);
     const auto space = line.find(' ');
-    Start start{
+    const Start start{
         .text = replace_all(line.substr(space + 1), "\r", "\n"),
         .pattern = static_cast<std::uint32_t>(to_number(line.substr(0, space)).value_or(0))};
     // The table goes by two characters, so a literal of one is filed under each second one.

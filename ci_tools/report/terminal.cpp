@@ -88,6 +88,7 @@ void add_cause(Page& page, const Cause& cause) {
     page.field("", shorten(trim(judgement.blame->text), kExcerptWidth));
   }
   std::vector<std::string> evidence;
+  evidence.reserve(judgement.evidence.size());
   for (const auto& witness : judgement.evidence) {
     evidence.push_back(witness.description);
   }

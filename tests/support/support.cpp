@@ -60,7 +60,7 @@ Ran InFolder::run(std::string_view script) const {
       "cd '{0}' && env -u XDG_DATA_HOME -u NO_COLOR HOME='{0}/..' PATH='{1}':\"$PATH\" "
       "GIT_CONFIG_NOSYSTEM=1 bash -e ../script >../out 2>../err </dev/null",
       root_.string(), fs::path(WICK_EXECUTABLE).parent_path().string());
-  // NOLINTNEXTLINE(cert-env33-c,concurrency-mt-unsafe): running commands is the point
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): running commands is the point
   const int status = std::system(command.c_str());
   return {.status = WEXITSTATUS(status),
           .out = read_file(root_ / "../out"),

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "ci_tools/logs/step.h"
+
+namespace wick::ci {
+
+/// The weight of a cause that something shows not to have ended the job: weak, but only just.
+inline constexpr int kDoubtedWeight = 45;
+
+/// The steps that failed, in order. If the log names none, all that may have, as one step.
+std::vector<Step> failed_steps(std::deque<Step> steps);
+
+}  // namespace wick::ci
