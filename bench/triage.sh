@@ -22,11 +22,10 @@ find logs -type f | sort >files
 xargs cat <files >all.log
 head -c 1000000 all.log >1mb.log
 head -c $(($(stat -c %s all.log) / 10)) all.log >tenth.log
-"$wick" patterns list --format json | jq -r '.patterns[].match' | grep -v '[^ -~]' >expressions
 
 # best COMMAND: its shortest time in seconds.
 best() {
-  hyperfine --shell=none --ignore-failure --warmup 1 --min-runs "${runs:-15}" --output=pipe \
+  hyperfine --shell=none --ignore-failure --warmup 1 --min-runs 15 --output=pipe \
     --export-json times.json "$1" >/dev/null 2>&1
   jq '.results[0].min' times.json
 }
@@ -55,9 +54,6 @@ echo "$(wc -l <files) logs, $(($(stat -c %s all.log) / 1000000)) MB"
 count=$(best "wc -l $(tr '\n' ' ' <files)")
 one=$(best "$wick classify --threads 1 logs")
 show "One thread" "$one" "$count" "times the time of wc -l"
-show "ripgrep with Wick's expressions" \
-  "$(runs=2 best 'rg --threads 1 --no-unicode --text --count --file expressions logs')" "$one" \
-  "times the time of Wick"
 show "Two threads" "$one" "$(best "$wick classify --threads 2 logs")" "times the speed of one"
 show "A 1 MB log" "$(best "$wick classify 1mb.log")" "$(best 'wc -l 1mb.log')" "times the time of wc -l"
 show "Ten times the log" "$(best "$wick classify all.log")" "$(best "$wick classify tenth.log")" \

@@ -21,7 +21,7 @@ packages_for() {
         clang-tidy-19:program:clang-tidy-19 shellcheck:program:shellcheck
       ;;
     bench)
-      echo hyperfine:program:hyperfine jq:program:jq ripgrep:program:rg xz-utils:program:xz \
+      echo hyperfine:program:hyperfine jq:program:jq xz-utils:program:xz \
         time:program:/usr/bin/time
       ;;
     score) echo python3:program:python3 ;;

@@ -22,15 +22,15 @@ check() {
 repeat() { yes "$1" | head -c "$2"; }
 cause() { printf '\na.c:1:2: error: the cause\n'; }
 
-check "2 GB of output" "a.c:1: the cause" < <(repeat 'Compiling a file' 2G && cause)
-check "one line of 2 GB" "a.c:1: the cause" < <(repeat x 4G | tr -d '\n' && cause)
-check "200 MB of empty lines" "a.c:1: the cause" < <(repeat '' 200M && cause)
-check "long lines" "a.c:1: the cause" < <(repeat "$(printf 'word %.0s' {1..2000})" 500M && cause)
+check "2 GB of output" "a.c:1: the cause" < <(repeat 'Compiling a file' 2G; cause)
+check "one line of 2 GB" "a.c:1: the cause" < <(repeat x 4G | tr -d '\n'; cause)
+check "200 MB of empty lines" "a.c:1: the cause" < <(repeat '' 200M; cause)
+check "long lines" "a.c:1: the cause" < <(repeat "$(printf 'word %.0s' {1..2000})" 500M; cause)
 check "two million errors" "too many errors" < <(seq -f 'a.c:1:2: error: number %.0f' 2000000)
 check "a million failed steps" "too many errors" \
   < <(repeat $'##[group]Run make\n##[endgroup]\nno\n##[error]Process completed with exit code 1.' 80M)
 check "a million passed steps" "a.c:1: the cause" \
-  < <(repeat $'##[group]Run make\n##[endgroup]\nfine' 36M && cause)
+  < <(repeat $'##[group]Run make\n##[endgroup]\nfine' 36M; cause)
 check "endless gzip" "expands past its limit" < <(repeat 'a line' 5G | gzip -1)
 
 echo "limits: $passed passed, $failed failed"

@@ -144,9 +144,7 @@ class Masker {
 
   /// The length of the number at the front if it is of a kind that varies, or else 0.
   [[nodiscard]] std::size_t variable_number() const {
-    const bool is_date = has_shape(rest_, "9999-99-99") || has_shape(rest_, "9999/99/99");
-    if ((is_date && (!comparing_ || (rest_.size() > 13 && rest_[13] == ':'))) ||
-        has_shape(rest_, "99:99:99") || has_shape(rest_, "9:99:99")) {
+    if (is_moment()) {
       return run_length(rest_, 0,
                         [](char c) { return is_digit(c) || contains("-/:.TZ", {&c, 1}); });
     }
@@ -175,6 +173,13 @@ class Masker {
       return decimals > (comparing_ ? 2U : 1U) ? length : 0;
     }
     return is_identifier(whole) ? length : 0;
+  }
+
+  /// Whether a time of day or a date is at the front. A date alone may be a compared value.
+  [[nodiscard]] bool is_moment() const {
+    const bool is_date = has_shape(rest_, "9999-99-99") || has_shape(rest_, "9999/99/99");
+    return (is_date && (!comparing_ || (rest_.size() > 13 && rest_[13] == ':'))) ||
+           has_shape(rest_, "99:99:99") || has_shape(rest_, "9:99:99");
   }
 
   /// The length of a unit of measurement at the start of `text`, with any space before it.

@@ -16,7 +16,7 @@ std::string headline(const Report& report);
 std::string verdict_words(Verdict verdict);
 
 struct ExcerptLine {
-  LineNumber number;
+  LineNumber number = 0;
   std::string_view text;
 };
 

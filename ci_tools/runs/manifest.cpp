@@ -74,8 +74,8 @@ class Fields {
     if (value == nullptr) {
       return std::nullopt;
     }
-    if (!value->is_array() ||
-        !std::all_of(value->begin(), value->end(), [](const Json& v) { return v.is_string(); })) {
+    if (!value->is_array() || !std::ranges::all_of(value->get_ref<const Json::array_t&>(),
+                                                   [](const Json& v) { return v.is_string(); })) {
       fail(key, "must be a list of strings");
     }
     return value->get<std::vector<std::string>>();

@@ -41,14 +41,16 @@ Shard shard_of(std::string_view job) {
     // A comma also separates matrix values, so there each number must be a whole value.
     const bool is_value = at > 0 && (job[at - 1] == '(' || trim(job.substr(0, at)).ends_with(',') ||
                                      job[at - 1] == '[' || !contains(job, "("));
-    if (!consume(rest, "/") && !(is_value && (consume(rest, ", ") || consume(rest, ",")))) {
+    const bool is_pair =
+        consume(rest, "/") || (is_value && (consume(rest, ", ") || consume(rest, ",")));
+    if (!is_pair) {
       continue;
     }
     const auto second = rest.substr(0, run_length(rest, 0, is_digit));
     rest.remove_prefix(second.size());
     const int count = to_number(second).value_or(0);
     if (count >= 1 && count <= kMaxShards && to_number(first).value_or(count + 1) <= count &&
-        (rest.empty() || !(joins_word(rest[0]) || rest[0] == '-'))) {
+        (rest.empty() || (!joins_word(rest[0]) && rest[0] != '-'))) {
       // The last pair counts: in "(3, 4, 8)" the 3 is some other value.
       shard = {.family = std::string(job.substr(0, at)) + "#" + std::string(rest), .count = count};
     }

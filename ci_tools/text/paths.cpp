@@ -90,8 +90,8 @@ bool same_file(std::string_view a, std::string_view b) {
   }
   const auto left = components(a);
   const auto right = components(b);
-  const auto ends = std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend());
-  return ends.first == left.rend() || ends.second == right.rend();
+  const auto shared = std::min(left.size(), right.size());
+  return std::ranges::equal(Components(left).last(shared), Components(right).last(shared));
 }
 
 bool is_test_file(std::string_view path) {

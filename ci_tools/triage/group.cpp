@@ -148,6 +148,7 @@ std::vector<Cause> group_by_cause(std::vector<JudgedFailure> failures) {
   merge_partial_builds(groups);
 
   std::vector<Cause> causes;
+  causes.reserve(groups.size());
   for (auto& group : groups) {
     causes.push_back(to_cause(std::move(group)));
   }

@@ -46,7 +46,7 @@ class JobJudge {
         add(failure);
       }
     }
-    if (status == Status::TimedOut && !blocks()) {
+    if (status == Status::TimedOut && !blocks() && !job_->log.empty() && job_->unreadable.empty()) {
       add(failure_of_status(Kind::Timeout, "the job timed out"));
     }
     if (!blocks()) {

@@ -32,9 +32,30 @@ struct Tally {
   int failed_attempts = 0;
   bool passed = false;
   bool got_past = false;
+  bool fails_otherwise = false;
   bool test_passed = false;  ///< some attempt ran the tests, and this one was not among the failed
   const Job* showing = nullptr;
   const Job* clearing = nullptr;
+
+  /// Takes in an attempt that shows `failure` that many `times`.
+  void add(const Job& job, const Failure& failure, int times) {
+    if (job.status == Status::Passed) {
+      passed = got_past = true;
+      clearing = &job;
+    } else if (times > 0) {
+      count = std::max(count, times);
+      showing = &job;
+      ++failed_attempts;
+    } else if (gets_past(job, failure.kind)) {
+      const bool same =
+          !failure.test.empty() &&
+          std::ranges::count(job.findings.failures, failure.test, &Failure::test) != 0;
+      fails_otherwise = fails_otherwise || same;
+      got_past = true;
+      test_passed = test_passed || !same;
+      clearing = &job;
+    }
+  }
 };
 
 }  // namespace
@@ -67,22 +88,8 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const Family& family,
       auto& tally = jobs[job->name];
       shards = std::max(shards, shard_count);
       outcome.job = job;
-      if (job->status == Status::Passed) {
-        tally.passed = tally.got_past = true;
-        tally.clearing = job;
-      } else if (const auto found = counts.find(failure.fingerprint); found != counts.end()) {
-        tally.count = std::max(tally.count, found->second);
-        tally.showing = job;
-        ++tally.failed_attempts;
-      } else if (gets_past(*job, failure.kind)) {
-        const bool same =
-            !failure.test.empty() &&
-            std::ranges::count(job->findings.failures, failure.test, &Failure::test) != 0;
-        outcome.fails_otherwise = outcome.fails_otherwise || same;
-        tally.got_past = true;
-        tally.test_passed = tally.test_passed || !same;
-        tally.clearing = job;
-      }
+      const auto found = counts.find(failure.fingerprint);
+      tally.add(*job, failure, found == counts.end() ? 0 : found->second);
     }
   }
   // "(8, 17)" and "(11, 17)" with none of the other fifteen are versions, not shards.
@@ -96,6 +103,7 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const Family& family,
   for (const auto& [name, tally] : jobs) {
     outcome.count += tally.passed || tally.test_passed ? 0 : tally.count;
     outcome.failed_attempts += tally.failed_attempts;
+    outcome.fails_otherwise = outcome.fails_otherwise || tally.fails_otherwise;
     outcome.flaked = outcome.flaked || (tally.count > 0 && tally.passed);
     outcome.clear = outcome.clear && tally.got_past;
     outcome.passed = outcome.passed && tally.passed;

@@ -96,6 +96,7 @@ class Past {
 
   void load_jobs(const Run& run, const PatternSet& patterns, Workers& workers) {
     std::vector<RecordedRun*> wanted;
+    wanted.reserve(wanted_.size());
     for (const auto index : wanted_) {
       wanted.push_back(&runs_[index]);
     }

@@ -17,8 +17,7 @@ std::vector<std::string> cleaned(std::string_view log) {
 TEST(Clean, RemovesEachServicesPrefix) {
   for (const auto* raw : {
            "2026-07-30T13:21:28.4756105Z   text",
-           "\xEF\xBB\xBF"
-           "2026-07-30T13:21:28.4756105Z ##[error]  text",
+           "\uFEFF2026-07-30T13:21:28.4756105Z ##[error]  text",
            "test (1, 2)\tRun tests\t2026-07-30T13:21:28.4756105Z   text",
            "2024-05-30T14:30:00.000000Z 01E   text",
            "section_start:1717079400:step_script[collapsed=true]\r\x1b[0K  text",

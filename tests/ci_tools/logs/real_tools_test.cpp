@@ -25,6 +25,7 @@ std::string name_in(const toml::node& entry) { return entry.at_path("log").value
 /// What must not depend on how a log is saved or wrapped.
 std::vector<std::string> essence(const Findings& findings) {
   std::vector<std::string> found;
+  found.reserve(findings.failures.size());
   for (const auto& failure : findings.failures) {
     found.push_back(fmt::format("{} {} {}", failure.line, failure.pattern, failure.signature));
   }

@@ -335,6 +335,7 @@ TEST_F(Judging, AMissingOrUnreadableLogIsUnknown) {
   const auto found = report({red(""), damaged});
   EXPECT_EQ(found.jobs.at(0).verdict, Verdict::Unknown);
   EXPECT_EQ(found.jobs.at(1).verdict, Verdict::Unknown);
+  EXPECT_EQ(verdict({job(Status::TimedOut)}), "unknown");
 }
 
 TEST_F(Judging, JobsAreGroupedByCauseWorstAndLargestFirst) {
@@ -345,6 +346,7 @@ TEST_F(Judging, JobsAreGroupedByCauseWorstAndLargestFirst) {
               red("ld.lld: error: undefined symbol: g()\n", "d"),
               red(tool_log("gcc-werror.log"), "e"), red(tool_log("clang-werror.log"), "f")});
   std::vector<std::vector<std::string>> jobs;
+  jobs.reserve(found.causes.size());
   for (const auto& cause : found.causes) {
     jobs.push_back(cause.jobs);
   }
