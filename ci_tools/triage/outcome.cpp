@@ -58,6 +58,16 @@ struct Tally {
   }
 };
 
+/// "(8, 17)" and "(11, 17)" with none of the other fifteen are versions, not shards, so only the
+/// job of the same name counts. Returns how many shards there really are.
+int tell_versions_apart(std::map<std::string_view, Tally>& jobs, int shards, const Family& family) {
+  if (shards < kManyShards || 2 * std::ssize(jobs) >= shards) {
+    return shards;
+  }
+  std::erase_if(jobs, [&](const auto& entry) { return entry.first != family.job; });
+  return 1;
+}
+
 }  // namespace
 
 const std::vector<Outcomes::Attempt>& Outcomes::attempts(const Run& run, const Family& family) {
@@ -92,11 +102,7 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const Family& family,
       tally.add(*job, failure, found == counts.end() ? 0 : found->second);
     }
   }
-  // "(8, 17)" and "(11, 17)" with none of the other fifteen are versions, not shards.
-  if (shards >= kManyShards && 2 * std::ssize(jobs) < shards) {
-    std::erase_if(jobs, [&](const auto& entry) { return entry.first != family.job; });
-    shards = 1;
-  }
+  shards = tell_versions_apart(jobs, shards, family);
   outcome.clear = outcome.passed = std::ssize(jobs) >= shards;
   const Job* showing = nullptr;
   const Job* telling = nullptr;
