@@ -31,9 +31,9 @@ class Search {
     shortlist.find(lines_, first, lines_.end());
     for (auto number = first; number < lines_.end(); ++number) {
       const auto entries = shortlist.take(number);
-      if (const auto use = lines_.line(number).use; use == Use::Command || use == Use::Routine) {
+      if (is_command(number)) {
         command_ = number;
-      } else if (use == Use::Output && !lines_.text(number).empty()) {
+      } else if (lines_.line(number).use == Use::Output && !lines_.text(number).empty()) {
         examine(number, entries);
       }
     }
@@ -109,9 +109,6 @@ class Search {
       return;
     }
     auto first = last;
-    const auto is_command = [&](LineNumber at) {
-      return lines_.line(at).use == Use::Command || lines_.line(at).use == Use::Routine;
-    };
     while (first > lines_.begin() && !is_command(first)) {
       --first;
     }
@@ -129,6 +126,10 @@ class Search {
         }
       }
     }
+  }
+
+  [[nodiscard]] bool is_command(LineNumber number) const {
+    return is_one_of(lines_.line(number).use, {Use::Command, Use::Routine});
   }
 
   [[nodiscard]] bool is_telling(LineNumber number) const {

@@ -163,11 +163,10 @@ class StepExplainer {
   }
 
   void add_best_guess() {
-    auto& weak = weak_;
     const auto& tail = signs_.last_output;
-    const auto best = std::ranges::max_element(weak, {}, [&](const auto& c) { return score(c); });
+    const auto best = std::ranges::max_element(weak_, {}, [&](const auto& c) { return score(c); });
     const bool has_tail = tail && !is_usual(*tail);
-    if (best == weak.end() || score(*best) < (has_tail ? kTailScore : 1)) {
+    if (best == weak_.end() || score(*best) < (has_tail ? kTailScore : 1)) {
       const auto& wrapper = step_->first_wrapper ? step_->first_wrapper : step_->exit;
       if (tail && (has_tail || !wrapper)) {
         add_tentative(tail->failure);
@@ -185,13 +184,13 @@ class StepExplainer {
       return other.pattern == best->pattern && other.weight == best->weight;
     };
     auto first = best;
-    for (auto at = best; at != weak.begin();) {
+    for (auto at = best; at != weak_.begin();) {
       --at;
       if (is_alike(*at) && first->failure.first_line - at->failure.last_line <= kRunGap) {
         first = at;
       }
     }
-    for (auto& cause : std::ranges::subrange(first, weak.end())) {
+    for (auto& cause : std::ranges::subrange(first, weak_.end())) {
       if (is_alike(cause)) {
         add_tentative(cause.failure);
       }

@@ -145,9 +145,10 @@ std::string read_job_file(const Folder& folder, const std::string& name, Workers
 }
 
 void combine_findings(Job& job, std::vector<Findings> parts) {
+  const auto files = files_of(job);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     for (auto& failure : parts[i].failures) {
-      failure.log = files_of(job).at(i);
+      failure.log = files.at(i);
     }
     if (i == 0) {
       job.findings = std::move(parts[0]);

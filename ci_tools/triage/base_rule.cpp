@@ -28,7 +28,7 @@ std::vector<Result> results_along(const Inquiry& inquiry,
 }
 
 Witness failing(const Result& result, std::string_view where) {
-  return witness(result.outcome,
+  return witness(result.outcome.job,
                  fmt::format("fails alike at {}, {}", short_commit(result.commit->hash), where),
                  result.commit->hash);
 }
@@ -45,7 +45,7 @@ void add_upstream_news(const std::vector<Result>& after, const Run& run, Judgeme
   judgement.reason += fmt::format(" It is fixed on {} by {}.", branch, hash);
   judgement.next_step = fmt::format("Rebase onto {} or later.", hash);
   judgement.evidence.push_back(
-      witness(fix.outcome, "no longer has it at " + hash, fix.commit->hash));
+      witness(fix.outcome.job, "no longer has it at " + hash, fix.commit->hash));
 }
 
 /// Why the base settles nothing, and what would.
@@ -162,7 +162,7 @@ Judgement introduced_or_unknown(const Inquiry& inquiry) {
   if (base_is_better) {
     sentences.push_back(what_the_base_did(at_base, base));
     judgement.evidence.push_back(
-        witness(at_base,
+        witness(at_base.job,
                 fmt::format("{} at {}, the base", at_base.passed ? "passes" : "gets past it", base),
                 context.run().base()));
   }

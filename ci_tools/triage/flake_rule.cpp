@@ -13,8 +13,6 @@
 namespace wick::ci {
 namespace {
 
-constexpr std::string_view kRerun = "Re-run the failed jobs.";
-
 bool matches(const KnownFlake& flake, const Inquiry& inquiry) {
   const auto& failure = *inquiry.failure;
   const auto& test = failure.test;
@@ -85,7 +83,7 @@ void FlakeRule::count_commits(const Family& family, const Failure& failure, Reco
     if (outcome.flaked || is_alone) {
       const auto* how = outcome.flaked ? "then passed on a re-run" : "but not just before or after";
       record.sightings.push_back(
-          witness(outcome,
+          witness(outcome.job,
                   fmt::format("failed alike at {} on {}, {}", short_commit(commit.hash),
                               format_date(commit.runs[0]->time.value_or(Time{})), how),
                   commit.hash));
@@ -108,7 +106,7 @@ void FlakeRule::count_pulls(const Family& family, const Failure& failure, Record
     record.trials += outcome.trials();
     if (outcome.flaked && authors.insert(lowercase(run->author())).second) {
       record.sightings.push_back(
-          witness(outcome,
+          witness(outcome.job,
                   fmt::format("failed alike in pull request {} on {}, then passed on a re-run",
                               run->change(), format_date(run->time.value_or(Time{}))),
                   run->commit, run->change()));
@@ -201,14 +199,12 @@ std::optional<Judgement> FlakeRule::by_own_attempts(Inquiry& inquiry) {
   if (failure.kind != Kind::Infrastructure && lapses(inquiry)) {
     return std::nullopt;
   }
-  Outcome outcome;
-  outcome.job = passed;
   return Judgement{
       .verdict = Verdict::Flaky,
       .reason = "The job passed on another attempt of this commit.",
       .next_step = "Nothing to do here.",
-      .evidence = {witness(outcome, fmt::format("passed on attempt {}", passed->attempt),
-                           run.commit, run.change())},
+      .evidence = {witness(passed, fmt::format("passed on attempt {}", passed->attempt), run.commit,
+                           run.change())},
       .blame = {}};
 }
 

@@ -12,14 +12,12 @@ namespace {
 
 Judgement own_fault(const Inquiry& inquiry) {
   const auto& failure = *inquiry.failure;
-  Outcome outcome;
-  outcome.job = inquiry.job;
   const bool started = inquiry.job->status != Status::NotStarted;
   return {.verdict = Verdict::Infrastructure,
           .reason = started ? "The log shows a fault of the runner, the network or the disk."
                             : "The CI gave up before any step ran.",
-          .next_step = "Re-run the failed jobs.",
-          .evidence = {witness(outcome,
+          .next_step = kRerun,
+          .evidence = {witness(inquiry.job,
                                started ? fmt::format("shows it at {}:{}", failure.log, failure.line)
                                        : "never started",
                                inquiry.context->run().commit, inquiry.context->run().change())},
@@ -62,7 +60,7 @@ std::optional<Judgement> outage(const Inquiry& inquiry) {
     if (outcome.count >= own_count && is_bystander(inquiry, *other, *diff) &&
         authors.insert(lowercase(other->author())).second) {
       judgement.evidence.push_back(
-          witness(outcome, fmt::format("fails alike in pull request {}", other->change()),
+          witness(outcome.job, fmt::format("fails alike in pull request {}", other->change()),
                   other->commit, other->change()));
     }
   }

@@ -60,9 +60,8 @@ const std::optional<std::string>& Context::test_edit_for(const Failure& failure)
   return place->second;
 }
 
-Witness witness(const Outcome& outcome, const std::string& what, const std::string& commit,
+Witness witness(const Job* job, const std::string& what, const std::string& commit,
                 std::int64_t pull) {
-  const auto* job = outcome.job;
   return {.description = (job != nullptr ? job->name : "the job") + " " + what,
           .commit = commit,
           .pull = pull,

@@ -13,6 +13,8 @@
 
 namespace wick::ci {
 
+inline constexpr const char* kRerun = "Re-run the failed jobs.";
+
 /// What is the same for all failures of a run.
 class Context {
  public:
@@ -75,7 +77,7 @@ struct Inquiry {
 };
 
 /// `what` completes a sentence that starts with the job's name, as in "passes at 4be07aa".
-Witness witness(const Outcome& outcome, const std::string& what, const std::string& commit,
+Witness witness(const Job* job, const std::string& what, const std::string& commit,
                 std::int64_t pull = 0);
 
 }  // namespace wick::ci
