@@ -6,6 +6,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+option(WICK_BUILD_TOOLS "Build the wick executable; without it, Wick::schema needs no other library" ON)
 option(WICK_BUILD_TESTS "Build Wick's tests" OFF)
 option(WICK_WERROR "Treat warnings as errors" OFF)
 
@@ -22,7 +23,18 @@ target_compile_options(wick_warnings INTERFACE
   # GCC 12 sees overlapping copies in std::string's operators (its bug 105329).
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
-add_subdirectory(ci_tools)
+include(GNUInstallDirs)
+add_subdirectory(schema)
+if(WICK_BUILD_TOOLS)
+  add_subdirectory(schema/sources)
+  add_subdirectory(ci_tools)
+endif()
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Wick)
+write_basic_package_version_file(WickConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(EXPORT Wick NAMESPACE Wick:: FILE WickConfig.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/WickConfigVersion.cmake DESTINATION ${package_folder})
 
 if(WICK_BUILD_TESTS)
   enable_testing()

@@ -65,6 +65,8 @@ add_library(wick_ci STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/builtin_patterns.cpp
   ${matching_sources}
   config/config.cpp
+  config/schema_settings.cpp
+  git/files.cpp
   git/repository.cpp
   history/history.cpp
   history/log_store.cpp
@@ -85,11 +87,24 @@ add_library(wick_ci STATIC
   report/json.cpp
   report/markdown.cpp
   report/safe_text.cpp
+  report/schema_ci.cpp
+  report/schema_json.cpp
+  report/schema_markdown.cpp
+  report/schema_terminal.cpp
+  report/schema_wording.cpp
   report/terminal.cpp
   report/wording.cpp
   runs/manifest.cpp
   runs/run.cpp
   runs/run_folder.cpp
+  schemas/catalog.cpp
+  schemas/changes.cpp
+  schemas/commands.cpp
+  schemas/file_set.cpp
+  schemas/fix.cpp
+  schemas/policy.cpp
+  schemas/scanned_file.cpp
+  schemas/unreadable.cpp
   text/time.cpp
   triage/base_rule.cpp
   triage/blame.cpp
@@ -103,10 +118,10 @@ add_library(wick_ci STATIC
   triage/outcome.cpp
   triage/triage.cpp)
 target_link_libraries(wick_ci
-  PUBLIC wick_patterns Threads::Threads nlohmann_json::nlohmann_json
+  PUBLIC wick_patterns wick_schema_sources Threads::Threads nlohmann_json::nlohmann_json
   PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 ZLIB::ZLIB)
 
-add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp)
+add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp cli/schema_commands.cpp)
 target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)
 target_compile_definitions(wick PRIVATE WICK_VERSION="${PROJECT_VERSION}")
 set_target_properties(wick PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

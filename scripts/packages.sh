@@ -10,7 +10,8 @@ packages_for() {
         libgit2-dev:module:libgit2 libpugixml-dev:module:pugixml libre2-dev:module:re2 \
         libsqlite3-dev:module:sqlite3 libvectorscan-dev:module:libhs \
         libcli11-dev:header:CLI/CLI.hpp libtomlplusplus-dev:header:toml++/toml.h \
-        nlohmann-json3-dev:header:nlohmann/json.hpp zlib1g-dev:module:zlib
+        nlohmann-json3-dev:header:nlohmann/json.hpp zlib1g-dev:module:zlib \
+        libyaml-dev:module:yaml-0.1
       ;;
     test)
       echo ccache:program:ccache git:program:git zip:program:zip zstd:program:zstd \

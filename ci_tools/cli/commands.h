@@ -18,11 +18,16 @@ struct Options {
   std::string config;
   std::string db;
   std::string repo;
+  std::string base;
+  std::string head;
+  std::string released;
+  std::string rules;
   std::string format = "terminal";
   std::string colour = "auto";
   unsigned threads = 0;
   std::int64_t line = 0;
   bool all = false;
+  bool fix = false;
 };
 
 int run_classify(const Options& options);
@@ -31,5 +36,9 @@ int run_triage(const Options& options);
 int run_patterns_list(const Options& options);
 int run_patterns_test(const Options& options);
 int run_patterns_explain(const Options& options);
+int run_schema_lint(const Options& options);
+int run_schema_dump(const Options& options);
+int run_schema_diff(const Options& options);
+int run_schema_check(const Options& options);
 
 }  // namespace wick::ci

@@ -22,6 +22,7 @@ class CommandLine {
     add_classify();
     add_record();
     add_patterns();
+    add_schema();
   }
 
   int run(int argc, char** argv) {
@@ -68,8 +69,9 @@ class CommandLine {
         ->capture_default_str();
   }
 
-  void add_report_options(CLI::App& command) {
-    add_format(command, {"terminal", "json", "markdown"});
+  void add_report_options(CLI::App& command, const std::vector<std::string>& formats = {
+                                                 "terminal", "json", "markdown"}) {
+    add_format(command, formats);
     command.add_option("--color", options_.colour, "Colour on the terminal; auto honours NO_COLOR")
         ->check(CLI::IsMember({"auto", "always", "never"}))
         ->capture_default_str();
@@ -79,7 +81,7 @@ class CommandLine {
 
   void add_threads(CLI::App& command) {
     command
-        .add_option("-j,--threads", options_.threads, "Logs to read at once (default: all cores)")
+        .add_option("-j,--threads", options_.threads, "Files to read at once (default: all cores)")
         ->check(CLI::Range(1, 1024));
   }
 
@@ -150,7 +152,60 @@ class CommandLine {
     add_baseline(explain);
   }
 
-  CLI::App app_{"Wick finds why CI failed, and whether a change is at fault.", "wick"};
+  void add_schema() {
+    auto& schema = *app_.add_subcommand("schema", "Check operator schemas, with no build");
+    schema.require_subcommand(1);
+    auto& check =
+        add(schema, "check", "Lint a change, and compare its schemas with those of its base",
+            "wick schema check --base origin/main... --format github", run_schema_check);
+    check.add_option("--repo", options_.repo, "The repository (default: the one you are in)")
+        ->type_name("DIR");
+    check
+        .add_option(
+            "--base", options_.base,
+            "The old side; REV... is the merge base with REV (default: with the default branch)")
+        ->type_name("REV");
+    check.add_option("--head", options_.head, "The new side (default: the work tree)")
+        ->type_name("REV");
+    check
+        .add_option("--released", options_.released,
+                    "The last release; what it lacks is free to change")
+        ->type_name("REV");
+
+    auto& lint = add(schema, "lint", "Find the mistakes in declared schemas",
+                     "wick schema lint --fix csrc/", run_schema_lint);
+    lint.add_option("PATH", options_.inputs, "Files or folders (default: the current folder)");
+    lint.add_flag("--fix", options_.fix, "Rewrite the sources where the fix is clear");
+
+    auto& diff = add(schema, "diff", "Compare the schemas in two files or folders",
+                     "wick schema diff v1.txt v2.txt", run_schema_diff);
+    diff.add_option("PATHS", options_.inputs, "The old side, then the new")
+        ->required()
+        ->expected(2);
+
+    for (auto* command : {&check, &diff}) {
+      command->add_option("--rules", options_.rules, "Whose verdicts to give (default: wick)")
+          ->transform(CLI::IsMember({"wick", "pytorch"}, CLI::ignore_case));
+    }
+    for (auto* command : {&check, &lint, &diff}) {
+      add_report_options(*command, {"terminal", "json", "markdown", "github", "sarif", "junit"});
+    }
+
+    auto& dump = add(schema, "dump", "List the declared schemas, one on each line",
+                     "wick schema dump --rev v1.0 > v1.txt", run_schema_dump);
+    dump.add_option("PATH", options_.inputs,
+                    "Files or folders; with --repo or --rev, from the repository's root");
+    dump.add_option("--repo", options_.repo, "The repository (default: the one you are in)")
+        ->type_name("DIR");
+    dump.add_option("--rev", options_.head, "A commit to read in place of the work tree")
+        ->type_name("REV");
+    add_format(dump, {"terminal", "json"});
+    add_threads(dump);
+  }
+
+  CLI::App app_{
+      "Wick finds why CI failed and whether a change is at fault, and checks operator schemas.",
+      "wick"};
   Options options_;
   std::map<const CLI::App*, Action> actions_;
 };

@@ -71,6 +71,7 @@ Config parse_config(std::string_view text, const std::string& name) {
   Config config;
   config.patterns = read_patterns(file);
   config.triage = read_triage(file);
+  config.schema = read_schema_settings(file);
   file.reject_unknown_keys();
   return config;
 }

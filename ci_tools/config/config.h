@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "ci_tools/config/schema_settings.h"
 #include "ci_tools/config/settings.h"
 #include "ci_tools/patterns/pattern_set.h"
 
@@ -16,6 +17,7 @@ inline constexpr std::string_view kConfigName = "wick.toml";
 struct Config {
   std::unique_ptr<const PatternSet> patterns;
   TriageSettings triage;
+  SchemaSettings schema;
 };
 
 /// Reads the text of a wick.toml; an empty one gives the defaults. `name` is what errors call it.

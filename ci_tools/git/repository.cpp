@@ -1,7 +1,6 @@
 #include "ci_tools/git/repository.h"
 
 #include <fmt/core.h>
-#include <git2.h>
 
 #include <array>
 #include <deque>
@@ -9,36 +8,17 @@
 #include <mutex>
 #include <set>
 
+#include "ci_tools/git/libgit2.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
 namespace {
 
+using namespace git;
+
 constexpr std::int64_t kMaxDiffedFile = 8 << 20;
 constexpr std::size_t kMaxDiffedLine = 1000;
 constexpr std::size_t kMaxShallowWalk = 100'000;
-
-/// Owns what a libgit2 call writes through `out()`.
-template <typename T, void (*Free)(T*)>
-class Handle {
- public:
-  Handle() = default;
-  ~Handle() { Free(pointer_); }
-  Handle(const Handle&) = delete;
-  Handle(Handle&&) = delete;
-  Handle& operator=(const Handle&) = delete;
-  Handle& operator=(Handle&&) = delete;
-
-  T** out() { return &pointer_; }
-  [[nodiscard]] T* get() const { return pointer_; }
-
- private:
-  T* pointer_ = nullptr;
-};
-
-using Object = Handle<git_object, git_object_free>;
-using Commit = Handle<git_commit, git_commit_free>;
-using Tree = Handle<git_tree, git_tree_free>;
 
 // NOLINTBEGIN(cppcoreguidelines-pro-type-vararg): libgit2 has no other way to set options
 void initialize() {
@@ -48,19 +28,10 @@ void initialize() {
   // These do not change how objects are read; a missing one is reported when it is needed.
   std::array<const char*, 2> extensions{"partialclone", "worktreeconfig"};
   git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions.data(), extensions.size());
+  // Hashing each object again costs as much as reading it, and zlib already detects damage.
+  git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
 }
 // NOLINTEND(cppcoreguidelines-pro-type-vararg)
-
-git_oid oid_of(const std::string& hash) {
-  git_oid id{};
-  git_oid_fromstr(&id, hash.c_str());
-  return id;
-}
-
-std::string last_error() {
-  const auto* error = git_error_last();
-  return error != nullptr ? error->message : "unknown error";
-}
 
 /// Nothing if the clone lacks the commit.
 std::optional<std::vector<std::string>> parents_of(git_repository* repository,
@@ -197,6 +168,29 @@ std::string Repository::merge_base(const std::string& a, const std::string& b) c
   }
   check(status, fmt::format("find where {:.7} and {:.7} part", a, b));
   return {};
+}
+
+bool Repository::is_before_first_commit(const std::string& revision) const {
+  for (const std::string_view suffix : {"^", "^1", "~", "~1"}) {
+    const auto child = revision.ends_with(suffix)
+                           ? find_commit(revision.substr(0, revision.size() - suffix.size()))
+                           : std::nullopt;
+    // From libgit2 1.7 on, the commits at the edge of a shallow clone seem to have no parent.
+    if (child && git_repository_is_shallow(repository_.get()) == 0) {
+      return first_parents(*child, 2).size() == 1;
+    }
+  }
+  return false;
+}
+
+bool Repository::is_new() const {
+  return git_repository_head_unborn(repository_.get()) == 1 && !branch_tip("");
+}
+
+bool Repository::is_ancestor(const std::string& older, const std::string& newer) const {
+  const auto from = oid_of(older);
+  const auto to = oid_of(newer);
+  return older == newer || git_graph_descendant_of(repository_.get(), &to, &from) == 1;
 }
 
 std::vector<std::string> Repository::first_parents(const std::string& commit,

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +20,17 @@ class GitError : public Error {
   using Error::Error;
 };
 
-/// A git repository, read without its work tree. Commits are passed as full hashes. What a
+/// A regular file: not a link, and not a submodule.
+struct GitFile {
+  std::string path;  ///< from the repository's root
+  std::string blob;  ///< its hash; empty if it is new or may have been edited
+  bool is_on_disk = false;
+};
+
+/// Says by its path whether a file is of interest.
+using PathFilter = std::function<bool(const std::string&)>;
+
+/// A git repository. Commits are passed as full hashes. What a
 /// shallow or partial clone lacks is thrown as a GitError that names the command to fetch it.
 class Repository {
  public:
@@ -37,6 +50,15 @@ class Repository {
 
   [[nodiscard]] std::string merge_base(const std::string& a, const std::string& b) const;
 
+  /// Whether `revision` asks for the parent of a commit that has none, as `FIRST^` does.
+  [[nodiscard]] bool is_before_first_commit(const std::string& revision) const;
+
+  /// Whether nothing has been committed at all.
+  [[nodiscard]] bool is_new() const;
+
+  /// False too if the clone is too shallow to tell.
+  [[nodiscard]] bool is_ancestor(const std::string& older, const std::string& newer) const;
+
   /// `commit` and its first parents, newest first, as far as `limit` or the clone allows.
   [[nodiscard]] std::vector<std::string> first_parents(const std::string& commit,
                                                        std::size_t limit) const;
@@ -47,7 +69,26 @@ class Repository {
   [[nodiscard]] std::optional<std::string> read_file(const std::string& commit,
                                                      const std::string& path, int links = 4) const;
 
+  [[nodiscard]] std::vector<GitFile> files(const std::string& commit,
+                                           const PathFilter& wanted) const;
+
+  /// Empty for a bare repository.
+  [[nodiscard]] std::filesystem::path work_tree() const;
+
+  /// Whether .gitignore or its like leaves out a path from the root. A folder's ends in a slash.
+  [[nodiscard]] bool ignores(const std::string& path) const;
+
+  /// The files that `git add --all` would commit under `folder`, which is empty or ends in a
+  /// slash. Those that a sparse checkout leaves out are among them, but not on disk.
+  [[nodiscard]] std::vector<GitFile> work_tree_files(const std::string& folder,
+                                                     const PathFilter& wanted) const;
+
+  /// One Repository reads one blob at a time, so give each thread its own.
+  [[nodiscard]] std::string read_blob(const GitFile& file) const;
+
  private:
+  void add_untracked(const std::string& folder, const PathFilter& wanted,
+                     const std::set<std::string>& tracked, std::vector<GitFile>& files) const;
   void check(int status, const std::string& doing) const;
 
   std::string folder_;

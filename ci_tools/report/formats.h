@@ -1,22 +1,14 @@
 // Results as text. Each function returns a whole document that ends in a newline.
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <string>
 
 #include "ci_tools/logs/batch.h"
+#include "ci_tools/report/page.h"
 #include "ci_tools/triage/report.h"
 
 namespace wick::ci {
-
-struct TerminalStyle {
-  bool colour = false;
-  bool everything = false;  ///< list all failures, jobs and witnesses, not the first few
-};
-
-/// GitHub's limit on a comment, in characters. Bytes are counted, which is never fewer.
-inline constexpr std::size_t kMaxCommentSize = 65536;
 
 std::string to_terminal(const Report& report, TerminalStyle style);
 std::string to_terminal(std::span<const ClassifiedLog> logs, TerminalStyle style);

@@ -1,46 +1,14 @@
 // Programs depend on these fields. Add to them; never rename or remove one.
 
-#include <nlohmann/json.hpp>
-
 #include "ci_tools/report/formats.h"
+#include "ci_tools/report/json_writing.h"
 #include "ci_tools/report/wording.h"
 #include "ci_tools/text/names.h"
 
 namespace wick::ci {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::size_t kMaxExcerpts = 5;
-
-/// ASCII only, and with no "##" for a CI runner to take as the start of a command.
-std::string dump(const Json& document) {
-  const auto text = document.dump(2, ' ', true, Json::error_handler_t::replace);
-  return replace_all(replace_all(text, "##[", "#\\u0023["), "##vso[", "#\\u0023vso[") + "\n";
-}
-
-void set_if_known(Json& object, const char* key, const std::string& value) {
-  if (!value.empty()) {
-    object[key] = value;
-  }
-}
-
-void set_if_known(Json& object, const char* key, std::int64_t value) {
-  if (value != 0) {
-    object[key] = value;
-  }
-}
-
-Json or_null(const std::string& value) { return value.empty() ? Json() : Json(value); }
-
-template <typename Items, typename Convert>
-Json array_of(const Items& items, Convert convert) {
-  auto array = Json::array();
-  for (const auto& item : items) {
-    array.push_back(convert(item));
-  }
-  return array;
-}
 
 Json failure_json(const Failure& failure) {
   auto out = Json::object();

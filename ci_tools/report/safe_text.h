@@ -6,6 +6,9 @@
 
 namespace wick::ci {
 
+/// GitHub's limit on a comment, in characters. Bytes are counted, which is never fewer.
+inline constexpr std::size_t kMaxCommentSize = 65536;
+
 /// One line of valid UTF-8 that cannot drive a terminal, reorder the text around it, or be taken
 /// for a command by a CI runner.
 std::string printable(std::string_view text);

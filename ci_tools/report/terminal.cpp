@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "ci_tools/report/formats.h"
-#include "ci_tools/report/safe_text.h"
+#include "ci_tools/report/page.h"
 #include "ci_tools/report/wording.h"
 #include "ci_tools/text/names.h"
 #include "ci_tools/triage/group.h"
@@ -12,61 +12,22 @@ namespace wick::ci {
 namespace {
 
 constexpr std::size_t kExcerptWidth = 160;
-constexpr std::string_view kBold = "1";
-constexpr std::string_view kFaint = "2";
 
 std::string_view colour_of(Verdict verdict) {
   if (is_excuse(verdict)) {
-    return "1;36";
+    return kCyan;
   }
-  return verdict == Verdict::Introduced ? "1;31" : "1;33";
+  return verdict == Verdict::Introduced ? kRed : kYellow;
 }
 
-class Page {
- public:
-  explicit Page(TerminalStyle style) : style_(style) {}
-
-  [[nodiscard]] std::string paint(std::string_view code, std::string_view text) const {
-    return style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, printable(text))
-                         : printable(text);
+void add_excerpt(Page& page, const Failure& failure) {
+  for (const auto& [number, text] : excerpt_lines(failure, page.shows_everything() ? 30 : 6)) {
+    const bool is_quoted = number == failure.line;
+    const auto cut = shorten(text, kExcerptWidth * (is_quoted ? 2 : 1));
+    page.line(page.paint(kFaint, fmt::format("{:>11} {} ", number, is_quoted ? '>' : '|')) +
+              (is_quoted ? page.paint(kBold, cut) : printable(cut)));
   }
-
-  /// How many of `count` items to show, where `usual` is enough for most readers.
-  [[nodiscard]] std::size_t shown(std::size_t count, std::size_t usual) const {
-    return style_.everything || count <= usual + 1 ? count : usual;
-  }
-
-  void line(const std::string& text) { text_ += text + "\n"; }
-
-  void field(std::string_view name, std::string_view value) {
-    line("    " + paint(kFaint, fmt::format("{:<9}", name)) + " " + printable(value));
-  }
-
-  void list(std::string_view name, const std::vector<std::string>& items, std::size_t usual) {
-    const auto count = shown(items.size(), usual);
-    for (std::size_t i = 0; i < count; ++i) {
-      field(i == 0 ? name : "", items[i]);
-    }
-    if (count < items.size()) {
-      field("", fmt::format("and {} more (--all lists them)", items.size() - count));
-    }
-  }
-
-  void excerpt(const Failure& failure) {
-    for (const auto& [number, text] : excerpt_lines(failure, style_.everything ? 30 : 6)) {
-      const bool is_quoted = number == failure.line;
-      const auto cut = shorten(text, kExcerptWidth * (is_quoted ? 2 : 1));
-      line(paint(kFaint, fmt::format("{:>11} {} ", number, is_quoted ? '>' : '|')) +
-           (is_quoted ? paint(kBold, cut) : printable(cut)));
-    }
-  }
-
-  std::string take() { return std::move(text_); }
-
- private:
-  TerminalStyle style_;
-  std::string text_;
-};
+}
 
 void add_cause(Page& page, const Cause& cause) {
   const auto& judgement = cause.judgement;
@@ -74,7 +35,7 @@ void add_cause(Page& page, const Cause& cause) {
   page.line("");
   page.line(page.paint(colour_of(judgement.verdict), verdict_words(judgement.verdict)) + "  " +
             counted(cause.jobs.size(), "job") + "  " + page.paint(kBold, cause.summary));
-  page.excerpt(failure);
+  add_excerpt(page, failure);
   if (failure.line > 0) {
     page.field("log", fmt::format("{}:{}", failure.log, failure.line));
   }
@@ -107,11 +68,11 @@ void add_log(Page& page, const ClassifiedLog& log) {
     const auto label = failure.is_guess() ? "guess" : name_of(failure.kind);
     page.line(fmt::format(
         "{} {} {}{}{}", page.paint(kBold, fmt::format("{}:{}:", log.path, failure.line)),
-        page.paint(failure.is_guess() ? "1;33" : "1;31", fmt::format("{}:", label)),
+        page.paint(failure.is_guess() ? kYellow : kRed, fmt::format("{}:", label)),
         printable(summarize(failure)),
         failure.count > 1 ? fmt::format(" ({} times)", failure.count) : "",
         failure.job.empty() ? "" : page.paint(kFaint, " in job " + failure.job)));
-    page.excerpt(failure);
+    add_excerpt(page, failure);
   }
   if (count < failures.size()) {
     page.line(fmt::format("{}: and {} more (--all lists them)", printable(log.path),

@@ -1,0 +1,221 @@
+#include "ci_tools/schemas/changes.h"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+#include <utility>
+
+#include "ci_tools/schemas/unreadable.h"
+
+namespace wick::ci {
+namespace {
+
+using Entries = std::vector<const CatalogEntry*>;
+
+/// An operator may be declared many times: in each branch of an #if, or in YAML and in Python.
+struct Versions {
+  Entries before;
+  Entries after;
+};
+
+bool is_same(const CatalogEntry* a, const CatalogEntry* b) {
+  if (a->analysis == b->analysis) {
+    return true;
+  }
+  const auto& left = a->schema();
+  const auto& right = b->schema();
+  return left.arguments == right.arguments && left.returns == right.returns &&
+         left.has_varargs == right.has_varargs && left.has_varreturns == right.has_varreturns;
+}
+
+bool is_in_same_file(const CatalogEntry* a, const CatalogEntry* b) {
+  return a->file->source().key == b->file->source().key;
+}
+
+std::string bare_name(const CatalogEntry& entry) {
+  return entry.analysis->name.name + "." + entry.analysis->name.overload;
+}
+
+/// Takes the pairs that `match` out of `versions`, in order, and calls `found` with each.
+template <typename Match, typename Found>
+void take_pairs(Versions& versions, Match match, Found found) {
+  std::erase_if(versions.before, [&](const CatalogEntry* old) {
+    const auto twin = std::ranges::find_if(
+        versions.after, [&](const CatalogEntry* entry) { return match(old, entry); });
+    if (twin == versions.after.end()) {
+      return false;
+    }
+    found(old, *twin);
+    versions.after.erase(twin);
+    return true;
+  });
+}
+
+Place place_of(const CatalogEntry& entry, bool is_return, std::optional<std::size_t> index) {
+  const auto& spans = is_return ? entry.analysis->return_spans : entry.analysis->argument_spans;
+  return index ? entry.file->place(*entry.declaration, spans.at(*index)) : entry.place();
+}
+
+class ChangeFinder {
+ public:
+  ChangeFinder(const Catalog& before, const Catalog& after, const SchemaSettings& settings,
+               SchemaReport& report)
+      : settings_(&settings), report_(&report), unreadable_(before, after) {
+    operators_.reserve(after.entries().size());
+    for (const auto& entry : before.entries()) {
+      if (entry.is_valid()) {
+        operators_[to_string(entry.analysis->name)].before.push_back(&entry);
+      }
+    }
+    for (const auto& entry : after.entries()) {
+      operators_[to_string(entry.analysis->name)].after.push_back(&entry);
+      if (!entry.is_valid() && entry.analysis->name.name.empty()) {
+        garbled_files_.insert(entry.file->source().key);
+      }
+    }
+  }
+
+  void run() {
+    match_unknown_namespaces();
+    for (const auto& entry : operators_) {
+      compare_all(entry.second);
+    }
+  }
+
+ private:
+  /// A declaration that moves into a helper loses its namespace, and is still the same operator.
+  void match_unknown_namespaces() {
+    std::multimap<std::string, Versions*> arrivals;
+    for (auto& [name, versions] : operators_) {
+      if (versions.after.size() > versions.before.size()) {
+        arrivals.emplace(bare_name(*versions.after.front()), &versions);
+      }
+    }
+    for (auto& [name, versions] : operators_) {
+      if (!versions.after.empty() || versions.before.empty()) {
+        continue;
+      }
+      const auto& gone = *versions.before.front();
+      for (auto [at, end] = arrivals.equal_range(bare_name(gone)); at != end; ++at) {
+        auto& arrival = *at->second;
+        if (gone.analysis->name.name_space.empty() ||
+            arrival.after.front()->analysis->name.name_space.empty()) {
+          std::ranges::copy(std::exchange(versions.before, {}), std::back_inserter(arrival.before));
+        }
+      }
+    }
+  }
+
+  void compare_all(const Versions& all) {
+    if (all.before.size() == 1 && all.after.size() == 1 &&
+        all.before[0]->analysis == all.after[0]->analysis) {
+      return;
+    }
+    auto valid = all.after;
+    // An invalid schema has its error already, and what it was meant to be is not known.
+    const bool has_invalid =
+        std::erase_if(valid, [](const auto* entry) { return !entry->is_valid(); }) > 0;
+    Versions rest{.before = all.before, .after = valid};
+    const auto skip = [](auto* /*before*/, auto* /*after*/) {};
+    const auto add = [&](auto* before, auto* after) { add_change(before, after); };
+    take_pairs(rest, [](auto* a, auto* b) { return is_in_same_file(a, b) && is_same(a, b); }, skip);
+    take_pairs(rest, is_in_same_file, add);
+    take_pairs(rest, is_same, skip);
+    take_pairs(rest, [](auto* /*a*/, auto* /*b*/) { return true; }, add);
+    if (all.before.empty() && !valid.empty()) {
+      add_change(nullptr, valid.front());
+    }
+    Entries told;
+    for (const auto* gone : rest.before) {
+      const auto is_it = [&](const CatalogEntry* other) { return is_same(gone, other); };
+      if (!has_invalid && !garbled_files_.contains(gone->file->source().key) &&
+          std::ranges::none_of(valid, is_it) && std::ranges::none_of(told, is_it)) {
+        told.push_back(gone);
+        account_for(*gone, valid);
+      }
+    }
+  }
+
+  /// For a declaration with no counterpart. Its callers are left with those that remain.
+  void account_for(const CatalogEntry& gone, const Entries& remaining) {
+    const auto serves = std::ranges::find_if(remaining, [&](const CatalogEntry* entry) {
+      return compare_versions(gone.schema(), entry->schema(), settings_->rules).backward;
+    });
+    if (serves != remaining.end()) {
+      add_change(&gone, *serves);
+    } else if (const auto* gap = unreadable_.successor(gone)) {
+      const auto name = to_string(gone.analysis->name);
+      const auto was = gone.place();
+      const auto level = settings_->level_of("became-unreadable", Level::Warning);
+      if (level != Level::Ignore) {
+        report_->diagnostics.push_back(
+            {.place = gap->described().place,
+             .level = level,
+             .rule = "became-unreadable",
+             .message = fmt::format(
+                 "{}, which was at {}:{}, was not compared: it may be declared here, but {}", name,
+                 was.file, was.line, gap->unresolved->reason),
+             .name = name});
+      }
+    } else {
+      add_change(&gone, remaining.empty() ? nullptr : remaining.front());
+    }
+  }
+
+  void add_change(const CatalogEntry* before, const CatalogEntry* after) {
+    schema::Comparison comparison;
+    if (before != nullptr) {
+      comparison = after != nullptr
+                       ? compare_versions(before->schema(), after->schema(), settings_->rules)
+                       : compare_removed(before->schema(), settings_->rules);
+    }
+    const bool is_named_by_old =
+        after == nullptr || (before != nullptr && after->analysis->name.name_space.empty());
+    SchemaChange change{
+        .name = to_string((is_named_by_old ? before : after)->analysis->name),
+        .before = before != nullptr ? std::optional(before->declared()) : std::nullopt,
+        .after = after != nullptr ? std::optional(after->declared()) : std::nullopt,
+        .backward = comparison.backward,
+        .forward = comparison.forward};
+    for (const auto& finding : comparison.findings) {
+      const auto if_only_forward = finding.forward ? Level::Note : settings_->forward;
+      const auto level =
+          settings_->level_of(finding.rule, finding.backward ? if_only_forward : Level::Error);
+      if (level != Level::Ignore) {
+        change.findings.push_back(
+            {.finding = finding,
+             .level = level,
+             .old_place = place_of(*before, finding.is_return, finding.old_index),
+             .new_place = after != nullptr ? std::optional(place_of(*after, finding.is_return,
+                                                                    finding.new_index))
+                                           : std::nullopt});
+      }
+    }
+    report_->changes.push_back(std::move(change));
+  }
+
+  const SchemaSettings* settings_;
+  SchemaReport* report_;
+  Unreadable unreadable_;
+  std::unordered_map<std::string, Versions> operators_;
+  std::set<std::string> garbled_files_;  ///< that have an invalid schema with no name
+};
+
+}  // namespace
+
+void find_changes(const Catalog& before, const Catalog& after, const SchemaSettings& settings,
+                  SchemaReport& report) {
+  ChangeFinder(before, after, settings, report).run();
+}
+
+schema::Comparison compare_versions(const schema::Schema& before, const schema::Schema& after,
+                                    schema::RuleSet rules) {
+  if (before.name == after.name) {
+    return compare(before, after, rules);
+  }
+  auto renamed = after;
+  renamed.name = before.name;
+  return compare(before, renamed, rules);
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,277 @@
+#include "ci_tools/schemas/commands.h"
+
+#include <fmt/format.h>
+
+#include <tuple>
+#include <unordered_set>
+
+#include "ci_tools/config/config.h"
+#include "ci_tools/schemas/changes.h"
+#include "ci_tools/schemas/fix.h"
+#include "ci_tools/schemas/policy.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+namespace fs = std::filesystem;
+
+SchemaSettings with_options(SchemaSettings settings, const SchemaRequest& request) {
+  settings.rules = request.rules.value_or(settings.rules);
+  return settings;
+}
+
+/// The settings for files on the disk, and the folder that their paths start at.
+struct Project {
+  fs::path root;
+  SchemaSettings settings;
+};
+
+Project project_of(const std::string& path, const SchemaRequest& request) {
+  const auto folder = fs::is_directory(path) ? fs::path(path) : fs::absolute(path).parent_path();
+  const bool is_own = fs::is_regular_file(path) || fs::is_directory(path);
+  auto start = is_own && (repository_root(folder) || find_config(folder)) ? folder : ".";
+  const auto config = request.config.empty() ? find_config(start) : request.config;
+  return {
+      .root = repository_root(start).value_or(start),
+      .settings = with_options(config ? read_config(*config).schema : SchemaSettings(), request)};
+}
+
+/// A commit or, if `commit` is empty, the work tree.
+class Revision {
+ public:
+  Revision(const Repository& repository, const std::string& name, const std::string& role)
+      : repository_(&repository) {
+    if (!name.empty() || repository.work_tree().empty()) {
+      commit_ = repository.commit(name.empty() ? "HEAD" : name, role);
+    }
+  }
+
+  [[nodiscard]] const std::string& commit() const { return commit_; }
+
+  [[nodiscard]] SchemaSettings settings(const SchemaRequest& request) const {
+    const std::string name(kConfigName);
+    const auto on_disk = repository_->work_tree() / name;
+    if (!request.config.empty() || (commit_.empty() && fs::exists(on_disk))) {
+      return with_options(
+          read_config(request.config.empty() ? fs::proximate(on_disk) : fs::path(request.config))
+              .schema,
+          request);
+    }
+    const auto text = commit_.empty() ? std::nullopt : repository_->read_file(commit_, name);
+    return with_options(text ? parse_config(*text, name).schema : SchemaSettings(), request);
+  }
+
+  [[nodiscard]] FileSet files(const SchemaSettings& settings) const {
+    return commit_.empty() ? files_in_work_tree(*repository_, settings)
+                           : files_in_commit(*repository_, commit_, settings);
+  }
+
+ private:
+  const Repository* repository_;
+  std::string commit_;
+};
+
+/// Empty before the first commit.
+std::string find_base(const Repository& repository, const std::string& name,
+                      const std::string& head) {
+  if (name.empty() ? head.empty() && repository.is_new()
+                   : repository.is_before_first_commit(name)) {
+    return "";
+  }
+  if (!name.empty() && !name.ends_with("...")) {
+    return repository.commit(name, "the base");
+  }
+  const auto tip = name.empty() ? repository.branch_tip("")
+                                : repository.commit(name.substr(0, name.size() - 3), "the base");
+  if (!tip) {
+    throw Error(fmt::format(
+        "the repository has no main or master branch to find the base on; pass --base, or run: "
+        "git -C {} fetch origin HEAD:refs/remotes/origin/HEAD",
+        repository.folder()));
+  }
+  return repository.merge_base(*tip, head.empty() ? repository.commit("HEAD", "the head") : head);
+}
+
+[[noreturn]] void refuse_empty(const std::string& where) {
+  throw Error(fmt::format(
+      "found no operator schema in {}. If there are some, name their files or wrappers under "
+      "[schema] in wick.toml",
+      where));
+}
+
+/// Lints `catalog`. Warnings about schemas that `before` has too are not this change's concern.
+SchemaReport lint(const Catalog& catalog, const SchemaSettings& settings,
+                  const Catalog* before = nullptr) {
+  std::unordered_set<std::string_view> old_texts;
+  for (const auto& entry :
+       before != nullptr ? std::span(before->entries()) : std::span<const CatalogEntry>()) {
+    if (!entry.analysis->diagnostics.empty()) {
+      old_texts.insert(entry.declaration->text.text());
+    }
+  }
+  SchemaReport report;
+  report.schema_count = catalog.entries().size();
+  for (const auto& entry : catalog.entries()) {
+    for (auto& diagnostic : Catalog::diagnose(entry, settings)) {
+      if (diagnostic.level == Level::Error || !old_texts.contains(entry.declaration->text.text())) {
+        report.diagnostics.push_back(std::move(diagnostic));
+      }
+    }
+  }
+  for (const auto& gap : catalog.gaps()) {
+    report.unresolved.push_back(gap.described());
+  }
+  std::ranges::stable_sort(report.unresolved, {}, [](const UnresolvedSchema& item) {
+    return std::tie(item.place.file, item.place.line);
+  });
+  return report;
+}
+
+SchemaReport compare(const Catalog& before, const Catalog& after, const SchemaSettings& settings) {
+  auto report = lint(after, settings, &before);
+  report.is_comparison = true;
+  find_changes(before, after, settings, report);
+  apply_waivers(settings, report);
+  return report;
+}
+
+SchemaReport in_order(SchemaReport report) {
+  std::ranges::stable_sort(report.diagnostics, {}, [](const SchemaDiagnostic& item) {
+    return std::tie(item.level, item.place.file, item.place.line, item.name);
+  });
+  std::ranges::stable_sort(report.changes, {}, [](const SchemaChange& change) {
+    return std::pair(change.level(), std::string_view(change.name));
+  });
+  return report;
+}
+
+/// Naming only files that declare nothing is no mistake: a commit hook passes whatever changed.
+Catalog catalog_at(const std::vector<std::string>& paths, const Project& project,
+                   const Workers& workers) {
+  Catalog catalog(files_at(paths, project.root, project.settings), project.settings, workers);
+  if (catalog.is_empty() &&
+      std::ranges::any_of(paths, [](const auto& path) { return fs::is_directory(path); })) {
+    refuse_empty(paths == std::vector<std::string>{"."}
+                     ? "this folder"
+                     : fmt::format("{}", fmt::join(paths, ", ")));
+  }
+  return catalog;
+}
+
+std::vector<std::string> paths_or_here(const SchemaRequest& request) {
+  return request.paths.empty() ? std::vector<std::string>{"."} : request.paths;
+}
+
+SchemaReport listing(const Catalog& catalog, const SchemaSettings& settings) {
+  auto report = lint(catalog, settings);
+  for (const auto& entry : catalog.entries()) {
+    if (entry.is_valid()) {
+      report.schemas.push_back(entry.declared());
+    }
+  }
+  return in_order(std::move(report));
+}
+
+}  // namespace
+
+SchemaReport lint_schemas(const SchemaRequest& request, const Workers& workers) {
+  const auto paths = paths_or_here(request);
+  const auto project = project_of(paths.front(), request);
+  const auto catalog = catalog_at(paths, project, workers);
+  auto report = lint(catalog, project.settings);
+  if (const auto fixed = request.fix ? apply_fixes(catalog, report.diagnostics) : 0; fixed > 0) {
+    report = lint(catalog_at(paths, project, workers), project.settings);
+    report.fixed_count = fixed;
+  }
+  return in_order(std::move(report));
+}
+
+SchemaReport dump_schemas(const SchemaRequest& request, const Workers& workers) {
+  if (request.repository.empty() && request.head.empty()) {
+    const auto paths = paths_or_here(request);
+    const auto project = project_of(paths.front(), request);
+    return listing(catalog_at(paths, project, workers), project.settings);
+  }
+  const Repository repository(request.repository.empty() ? "." : request.repository);
+  const Revision revision(repository, request.head, "the revision");
+  auto settings = revision.settings(request);
+  if (!request.paths.empty()) {
+    settings.include = request.paths;
+  }
+  const Catalog catalog(revision.files(settings), settings, workers,
+                        {.revision = revision.commit()});
+  if (catalog.is_empty()) {
+    refuse_empty(request.head.empty() ? repository.folder() : request.head);
+  }
+  return listing(catalog, settings);
+}
+
+SchemaReport diff_schemas(const SchemaRequest& request, const Workers& workers) {
+  const auto project = project_of(request.paths.at(1), request);
+  const auto side = [&](const std::string& path) {
+    return files_at({path}, fs::is_directory(path) ? fs::path(path) : project.root,
+                    project.settings);
+  };
+  const auto old_files = side(request.paths[0]);
+  const Catalog after(side(request.paths[1]), project.settings, workers);
+  const Catalog before(old_files, project.settings, workers, {.similar = &after});
+  if (before.is_empty() && after.is_empty()) {
+    refuse_empty(request.paths[0] + " or " + request.paths[1]);
+  }
+  auto report = compare(before, after, project.settings);
+  for (const auto& entry : before.entries()) {
+    for (auto& diagnostic : entry.is_valid() ? std::vector<SchemaDiagnostic>()
+                                             : Catalog::diagnose(entry, project.settings)) {
+      diagnostic.level = std::max(diagnostic.level, Level::Warning);
+      diagnostic.message += "; this old schema was not compared";
+      report.diagnostics.push_back(std::move(diagnostic));
+    }
+  }
+  return in_order(std::move(report));
+}
+
+SchemaReport check_schemas(const SchemaRequest& request, const Workers& workers) {
+  const Repository repository(request.repository.empty() ? "." : request.repository);
+  const Revision head(repository, request.head, "the head");
+  const auto base = find_base(repository, request.base, head.commit());
+  const auto release =
+      request.released.empty() ? "" : repository.commit(request.released, "the release");
+  const auto settings = head.settings(request);
+  const auto old_files = base.empty() ? FileSet() : files_in_commit(repository, base, settings);
+  const Catalog after(head.files(settings), settings, workers,
+                      {.revision = head.commit(), .other_side = &old_files});
+  const Catalog before(old_files, settings, workers, {.revision = base, .similar = &after});
+  if (before.is_empty() && after.is_empty() && after.unread().empty()) {
+    refuse_empty("either commit");
+  }
+  auto report = compare(before, after, settings);
+  const auto is_gone = [](const SchemaChange& change) { return !change.after; };
+  if (!after.unread().empty()) {
+    // An operator that seems to be gone may be declared in one of those files too.
+    if (after.is_empty() || std::ranges::any_of(report.changes, is_gone)) {
+      throw GitError(after.unread().front());
+    }
+    report.notes.push_back(
+        fmt::format("Not linted: {} that the change does not touch and this clone lacks.",
+                    counted(after.unread().size(), "file")));
+  }
+  if (!release.empty() && report.changes_at(Level::Error) + report.changes_at(Level::Warning) > 0) {
+    const Catalog released(files_in_commit(repository, release, settings), settings, workers,
+                           {.revision = release, .similar = &before});
+    excuse_unreleased(released, request.released, settings, report);
+  }
+  if (!request.base.empty() && std::ranges::any_of(report.changes, is_gone) &&
+      !repository.is_ancestor(
+          base, head.commit().empty() ? repository.commit("HEAD", "the head") : head.commit())) {
+    report.notes.push_back(
+        fmt::format("The head is not known to contain {0}, so what was added there counts as "
+                    "removed. --base {0}... starts from the merge base.",
+                    request.base));
+  }
+  report.base = base;
+  report.head = head.commit();
+  return in_order(std::move(report));
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,151 @@
+#include "schema/sources/cxx_tokens.h"
+
+#include <utility>
+
+#include "schema/characters.h"
+#include "schema/sources/readers.h"
+
+namespace wick::schema {
+namespace {
+
+using Kind = SourceToken::Kind;
+
+constexpr std::size_t kLongestRawDelimiter = 16;
+
+class Lexer {
+ public:
+  explicit Lexer(std::string_view file)
+      : file_(file), at_(start_of(file)), out_{.code = SourceTokens(file), .macros = {}} {}
+
+  CxxFile run() {
+    while (at_ < file_.size()) {
+      skip_space();
+      if (peek() == '#') {
+        directive();
+      } else {
+        SourceTokens dropped(file_);
+        line(dead_depth_ == 0 ? out_.code : dropped);
+      }
+    }
+    return std::move(out_);
+  }
+
+ private:
+  [[nodiscard]] char peek(std::size_t ahead = 0) const { return char_at(file_, at_ + ahead); }
+
+  [[nodiscard]] std::size_t splice_size() const {
+    if (peek() != '\\') {
+      return 0;
+    }
+    const std::size_t newline = peek(1) == '\r' ? 2 : 1;
+    return peek(newline) == '\n' ? newline + 1 : 0;
+  }
+
+  /// Stops at a line's end.
+  void skip_space() {
+    while (at_ < file_.size() && peek() != '\n') {
+      if (is_blank(peek()) || splice_size() > 0) {
+        at_ += std::max<std::size_t>(splice_size(), 1);
+      } else if (peek() == '/' && peek(1) == '*') {
+        at_ = std::min(file_.find("*/", at_ + 2), file_.size() - 2) + 2;
+      } else if (peek() == '/' && peek(1) == '/') {
+        while (at_ < file_.size() && peek() != '\n') {
+          at_ += std::max<std::size_t>(splice_size(), 1);
+        }
+      } else {
+        return;
+      }
+    }
+  }
+
+  void line(SourceTokens& tokens) {
+    for (skip_space(); at_ < file_.size() && peek() != '\n'; skip_space()) {
+      const auto start = at_;
+      const auto kind = token();
+      tokens.add(kind, file_.substr(start, at_ - start));
+    }
+    ++at_;
+  }
+
+  std::string_view word() {
+    skip_space();
+    const auto start = std::exchange(at_, skip_while(file_, at_, is_word));
+    return file_.substr(start, at_ - start);
+  }
+
+  Kind token() {
+    const char first = peek();
+    if (is_digit(first)) {  // a quote in it separates digits
+      at_ = skip_while(file_, at_, [](char c) { return is_word(c) || c == '.' || c == '\''; });
+      return Kind::Number;
+    }
+    const auto prefix = word();
+    if (peek() == '"' && is_one_of(prefix, {"R", "u8R", "LR", "uR", "UR"}) && raw_string()) {
+      return Kind::String;
+    }
+    if (!prefix.empty() && !(peek() == '"' && prefix == "u8")) {
+      return Kind::Word;
+    }
+    if (const char quote = peek(); quote == '"' || quote == '\'') {
+      at_ = end_of_string(file_, at_ + 1, file_.substr(at_, 1));
+      return quote == '"' ? Kind::String : Kind::Number;
+    }
+    at_ += is_one_of(file_.substr(at_, 2), {"::", "->"}) ? 2 : 1;
+    return Kind::Symbol;
+  }
+
+  bool raw_string() {
+    const auto size = file_.substr(at_ + 1, kLongestRawDelimiter + 1).find('(');
+    if (size == npos) {
+      return false;
+    }
+    const auto close = ")" + std::string(file_.substr(at_ + 1, size)) + "\"";
+    const auto end = file_.find(close, at_ + size + 2);
+    at_ = end == npos ? file_.size() : end + close.size();
+    return true;
+  }
+
+  void directive() {
+    const auto hash = file_.substr(at_++, 1);
+    const auto name = word();
+    const auto macro = name == "define" ? word() : "";
+    SourceTokens rest(file_);
+    line(rest);
+    const bool is_false = rest.size() == 1 && (rest.is(0, "0") || rest.is(0, "false"));
+    if (dead_depth_ > 0 && name.starts_with("if")) {
+      ++dead_depth_;
+    } else if (dead_depth_ > 1) {
+      dead_depth_ -= name == "endif" ? 1 : 0;
+    } else if (name.starts_with("if") || name.starts_with("el") || name == "endif") {
+      dead_depth_ = is_false ? 1 : 0;
+    }
+    out_.code.add(Kind::Directive, hash);
+    if (!macro.empty() && dead_depth_ == 0) {
+      out_.macros.push_back({.name = macro, .body = std::move(rest)});
+    }
+  }
+
+  std::string_view file_;
+  std::size_t at_;
+  CxxFile out_;
+  int dead_depth_ = 0;  ///< how many conditionals, from an `#if 0` on, are open
+};
+
+}  // namespace
+
+CxxFile tokenize_cxx(std::string_view file) { return Lexer(file).run(); }
+
+void append_cxx_string(const SourceTokens& tokens, std::size_t index, MappedText& text) {
+  const auto token = tokens[index].text;
+  const auto quote = token.find('"');
+  const bool is_raw = quote > 0 && token[quote - 1] == 'R';
+  const auto fence = is_raw ? token.find('(') - quote + 1 : 1;
+  if (token.size() < quote + (2 * fence) || !token.ends_with('"')) {
+    text.append_hole();
+    return;
+  }
+  const auto body = token.substr(quote + fence, token.size() - quote - (2 * fence));
+  text.append_literal(body, tokens.offset(body), '"', is_raw);
+}
+
+}  // namespace wick::schema

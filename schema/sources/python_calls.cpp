@@ -1,0 +1,199 @@
+// The Python calls that declare an operator.
+
+#include "schema/sources/python_calls.h"
+
+#include "schema/characters.h"
+#include "schema/sources/python_infer.h"
+#include "schema/sources/readers.h"
+
+namespace wick::schema {
+namespace {
+
+using Kind = PythonValue::Kind;
+
+constexpr std::string_view kBuiltAtRunTime = "it is built at run time";
+
+class CallReader {
+ public:
+  CallReader(PythonEvaluator& evaluator, Range statement, const SourceSettings& settings,
+             Findings& found)
+      : evaluator_(&evaluator),
+        tokens_(&evaluator.tokens()),
+        statement_(statement),
+        settings_(&settings),
+        found_(&found) {}
+
+  void read(std::size_t open, const PythonValue& decorated) {
+    const auto word = (*tokens_)[open - 1].text;
+    const auto start = callee_start(open - 1, word == "define");
+    const auto callee = evaluator_->evaluate({.begin = start, .end = open});
+    const std::string_view name =
+        callee.is(Kind::Symbol) || callee.is(Kind::Function) ? callee.text() : word;
+    const auto last = last_component(name);
+    const bool is_torchs =
+        name.starts_with("torch.library.") || name.starts_with("torch._library.");
+    if (is_torchs && last == "define") {
+      define_by_name(PythonCall(*tokens_, open));
+    } else if (word == "define" && start + 2 < open) {
+      define_in({.begin = start, .end = open - 2}, PythonCall(*tokens_, open));
+    } else if ((is_torchs && is_one_of(last, {"custom_op", "triton_op"})) ||
+               std::ranges::count(settings_->custom_ops, last) != 0) {
+      custom_op(open, start == statement_.begin + 1 ? decorated : PythonValue());
+    } else if (last == "direct_register_custom_op") {
+      register_directly(PythonCall(*tokens_, open));
+    }
+  }
+
+ private:
+  /// Where the dotted name that ends at `last` starts. A receiver may hold calls too.
+  [[nodiscard]] std::size_t callee_start(std::size_t last, bool is_method) const {
+    constexpr int kMostParts = 32;
+    auto start = last;
+    for (int parts = 0;
+         parts < kMostParts && start >= statement_.begin + 2 && tokens_->is(start - 1, ".");
+         ++parts) {
+      start -= 2;
+      if (const std::size_t open = (*tokens_)[start].partner;
+          is_method && open < start && open > statement_.begin) {
+        start = tokens_->is_word(open - 1) ? open - 1 : open;
+      }
+    }
+    return start;
+  }
+
+  Declaration text_of(Range argument) {
+    Declaration declaration{.offset = tokens_->offset(argument.begin)};
+    const auto value = evaluator_->evaluate(argument);
+    (value.is(Kind::Text) ? value : PythonValue()).print_to(declaration.text);
+    return declaration;
+  }
+
+  static Library library_of(const PythonValue& value) {
+    if (value.is(Kind::TorchLibrary)) {
+      return {.name_space = value.text(), .is_binding = !value.text().empty()};
+    }
+    return {.imported_as = value.is(Kind::Symbol) ? value.text() : ""};
+  }
+
+  /// An operator whose namespace alone is not known can still be read.
+  Declaration name_of(Range argument) {
+    auto declaration = text_of(argument);
+    const std::string text = declaration.text.text();
+    const auto colons = text.find("::");
+    if (colons != npos && text.find(MappedText::kHole) < colons &&
+        text.find(MappedText::kHole, colons) == npos) {
+      declaration.text = MappedText(text.substr(colons + 2));
+    }
+    return declaration;
+  }
+
+  /// `lib.define("blur(Tensor x) -> Tensor")`. TorchScript and others have a `define` too.
+  void define_in(Range receiver, const PythonCall& call) {
+    const auto argument = call.argument(0, "schema");
+    if (argument.empty()) {
+      return;
+    }
+    const auto value = evaluator_->evaluate(receiver);
+    auto declaration = text_of(argument);
+    declaration.library = library_of(value);
+    const std::string_view text = declaration.text.text();
+    const bool is_named_so = contains(lowercase((*tokens_)[receiver.end - 1].text), "lib") &&
+                             is_bare_name(text.substr(0, text.find('('))) &&
+                             (declaration.text.has_holes() || contains(text, "("));
+    if (value.is(Kind::TorchLibrary) || is_named_so || looks_like_schema(text)) {
+      found_->add(std::move(declaration), kBuiltAtRunTime);
+    }
+  }
+
+  /// `torch.library.define("demo::blur", "(Tensor x) -> Tensor")`, or `define(lib, "blur(...")`.
+  void define_by_name(const PythonCall& call) {
+    const auto name = call.argument(0, "qualname");
+    const auto signature = call.argument(1, "schema");
+    if (name.empty() || signature.empty()) {
+      return;
+    }
+    auto rest = text_of(signature);
+    if (is_word_start(char_at(trim(rest.text.text()), 0))) {
+      rest.library = library_of(evaluator_->evaluate(name));
+      found_->add(std::move(rest), kBuiltAtRunTime);
+    } else {
+      add_joined(name_of(name), rest.text);
+    }
+  }
+
+  void add_joined(Declaration declaration, const MappedText& signature) {
+    if (signature.text().starts_with(MappedText::kHole)) {
+      found_->add_unresolved(declaration, kBuiltAtRunTime);
+    } else {
+      declaration.text.append(signature);
+      found_->add(std::move(declaration), kBuiltAtRunTime);
+    }
+  }
+
+  /// As a decorator, as `custom_op(name, fn)`, or as `custom_op(name)(fn)`.
+  void custom_op(std::size_t open, PythonValue function) {
+    const PythonCall call(*tokens_, open);
+    const auto name = call.argument(0, "name");
+    if (name.empty()) {
+      return;
+    }
+    if (const auto schema = call.argument(npos, "schema");
+        !schema.empty() && !evaluator_->evaluate(schema).is_symbol("None")) {
+      add_joined(name_of(name), text_of(schema).text);
+      return;
+    }
+    if (const auto next = tokens_->after(open); next < statement_.end && tokens_->is(next, "(")) {
+      function = evaluator_->evaluate(tokens_->inside(next));
+    } else if (const auto given = call.argument(1, "fn"); !given.empty()) {
+      function = evaluator_->evaluate(given);
+    }
+    infer(name_of(name), function, call, npos);
+  }
+
+  /// vLLM's helper, which the projects around it use too.
+  void register_directly(const PythonCall& call) {
+    const auto name = call.argument(0, "op_name");
+    if (name.empty()) {
+      return;
+    }
+    auto declaration = text_of(name);
+    declaration.library = library_of(evaluator_->evaluate(call.argument(4, "target_lib")));
+    infer(std::move(declaration), evaluator_->evaluate(call.argument(1, "op_func")), call, 2);
+  }
+
+  void infer(Declaration declaration, const PythonValue& function, const PythonCall& call,
+             std::size_t mutated_position) {
+    const auto given = call.argument(mutated_position, "mutates_args");
+    auto mutated = evaluator_->evaluate(given);
+    if (mutated.is_symbol("None") || (given.empty() && !call.keywords.contains("**"))) {
+      mutated = {Kind::Sequence, ""};
+    }
+    const auto inferred = infer_signature(*evaluator_, function, mutated);
+    if (inferred.problem.empty()) {
+      add_joined(std::move(declaration), MappedText(inferred.signature));
+    } else {
+      found_->add_unresolved(declaration, inferred.problem);
+    }
+  }
+
+  PythonEvaluator* evaluator_;
+  const SourceTokens* tokens_;
+  Range statement_;
+  const SourceSettings* settings_;
+  Findings* found_;
+};
+
+}  // namespace
+
+void read_python_calls(PythonEvaluator& evaluator, Range statement, const PythonValue& decorated,
+                       const SourceSettings& settings, Findings& found) {
+  const auto& tokens = evaluator.tokens();
+  CallReader reader(evaluator, statement, settings, found);
+  for (auto i = statement.begin + 1; i < statement.end; ++i) {
+    if (tokens.is(i, "(") && tokens.is_word(i - 1)) {
+      reader.read(i, decorated);
+    }
+  }
+}
+
+}  // namespace wick::schema

@@ -1,0 +1,208 @@
+#include "schema/sources/sources.h"
+
+#include <cstring>
+#include <utility>
+
+#include "schema/characters.h"
+#include "schema/sources/cxx_tokens.h"
+#include "schema/sources/python_tokens.h"
+#include "schema/sources/readers.h"
+
+namespace wick::schema {
+namespace {
+
+bool is_name_character(char c) { return is_word(c) || is_one_of(c, {':', '.', MappedText::kHole}); }
+
+/// Like `find`, and several times faster on the short words here, which start with common letters.
+std::size_t search(std::string_view text, std::string_view word, std::size_t from = 0) {
+  const auto* found = from >= text.size()
+                          ? nullptr
+                          : static_cast<const char*>(memmem(text.data() + from, text.size() - from,
+                                                            word.data(), word.size()));
+  return found == nullptr ? npos : static_cast<std::size_t>(found - text.data());
+}
+
+template <typename Test>
+bool has_any(std::string_view text, std::string_view word, Test test) {
+  auto at = search(text, word);
+  while (at != npos && !test(at)) {
+    at = search(text, word, at + word.size());
+  }
+  return at != npos;
+}
+
+bool has_call(std::string_view text, std::string_view word) {
+  return has_any(text, word, [&](std::size_t at) {
+    return (at == 0 || !is_word(text[at - 1])) &&
+           char_at(text, skip_while(text, at + word.size(), is_blank)) == '(';
+  });
+}
+
+/// A quick test that most files fail. It may say yes in error, and never no.
+bool may_declare(SourceKind kind, std::string_view text, const SourceSettings& settings) {
+  const auto has = [&](std::string_view word) { return search(text, word) != npos; };
+  switch (kind) {
+    case SourceKind::Cxx:
+      return has_call(text, "def") || has("TORCH_LIBRARY") || has("RegisterOperators") ||
+             std::ranges::any_of(settings.library_macros, has);
+    case SourceKind::Python:
+      return has("library") || has("custom_op") || has_call(text, "define") ||
+             std::ranges::any_of(settings.library_classes, has) ||
+             std::ranges::any_of(settings.custom_ops, has);
+    case SourceKind::Yaml:
+      return has("func") && has("(");
+    case SourceKind::Dump:
+      return true;
+  }
+  return true;
+}
+
+Findings read_dump(std::string_view file) {
+  Findings found;
+  for (auto at = start_of(file); at < file.size();) {
+    const auto end = std::min(file.find('\n', at), file.size());
+    const auto line = trim(file.substr(at, end - at));
+    if (!line.empty() && line[0] != '#') {
+      Declaration declaration{.offset = static_cast<std::size_t>(line.data() - file.data())};
+      declaration.text.append(
+          line, {.begin = declaration.offset, .end = declaration.offset + line.size()});
+      found.add(std::move(declaration));
+    }
+    at = end + 1;
+  }
+  return found;
+}
+
+}  // namespace
+
+bool is_bare_name(std::string_view text) {
+  return !trim(text).empty() && std::ranges::all_of(trim(text), is_name_character);
+}
+
+bool looks_like_schema(std::string_view text) {
+  const auto open = text.find('(');
+  return open != npos && is_bare_name(text.substr(0, open)) && text.find("->", open) != npos;
+}
+
+void Findings::add(Declaration declaration, std::string_view reason) {
+  if (declaration.text.has_holes()) {
+    add_unresolved(declaration, reason);
+  } else {
+    check_count(declaration.offset);
+    declarations.push_back(std::move(declaration));
+  }
+}
+
+void Findings::add_unresolved(Unresolved entry) {
+  check_count(entry.offset);
+  unresolved.push_back(std::move(entry));
+}
+
+void Findings::check_count(std::size_t offset) const {
+  if (declarations.size() + unresolved.size() >= kMaxDeclarations) {
+    throw SourceError(offset,
+                      "a file may declare " + std::to_string(kMaxDeclarations) + " schemas");
+  }
+}
+
+void Findings::add_unresolved(const Declaration& declaration, std::string_view reason) {
+  const std::string_view text = declaration.text.text();
+  auto name = trim(text.substr(0, text.find('(')));
+  // With no bracket in sight, the name ends somewhere in the first hole.
+  if (const auto hole = name.find(MappedText::kHole); hole != npos && !is_bare_name(name)) {
+    name = name.substr(0, hole + 1);
+  }
+  Unresolved entry{
+      .offset = declaration.offset, .library = declaration.library, .reason = std::string(reason)};
+  if (const auto colons = name.rfind("::"); colons != npos) {
+    if (const auto given = name.substr(0, colons); given.find(MappedText::kHole) == npos) {
+      entry.library = {.name_space = std::string(given)};
+    }
+    name.remove_prefix(colons + 2);
+  }
+  if (is_bare_name(name)) {
+    entry.pattern.clear();
+    for (const char c : name) {
+      if (c != MappedText::kHole || !entry.pattern.ends_with('*')) {
+        entry.pattern += c == MappedText::kHole ? '*' : c;
+      }
+    }
+  }
+  add_unresolved(std::move(entry));
+}
+
+std::optional<SourceKind> source_kind(std::string_view path) {
+  const auto dot = path.rfind('.');
+  const auto extension = dot == npos ? "" : lowercase(path.substr(dot + 1));
+  if (extension == "py") {
+    return SourceKind::Python;
+  }
+  if (extension == "yaml" || extension == "yml") {
+    return SourceKind::Yaml;
+  }
+  if (is_one_of<std::string_view>(
+          extension, {"cpp", "h", "cc", "cu", "cuh", "hpp", "cxx", "c++", "hh", "hxx", "mm", "hip",
+                      "inl", "inc", "ipp", "sycl", "mu", "cppm"})) {
+    return SourceKind::Cxx;
+  }
+  return std::nullopt;
+}
+
+Findings read_source(SourceKind kind, std::string_view text, const SourceSettings& settings) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    std::string narrow(text);
+    std::erase(narrow, '\0');
+    if (may_declare(kind, narrow, settings)) {
+      throw SourceError(0, "this file is UTF-16; save it as UTF-8");
+    }
+  }
+  if (!may_declare(kind, text, settings)) {
+    return {};
+  }
+  if (text.size() > kMaxSourceBytes) {
+    throw SourceError(0, "a source file may have " + std::to_string(kMaxSourceBytes >> 20U) +
+                             " MiB; split this one, or exclude it in wick.toml");
+  }
+  switch (kind) {
+    case SourceKind::Cxx:
+      return read_cxx(text, settings);
+    case SourceKind::Python:
+      return read_python(text, settings);
+    case SourceKind::Yaml:
+      return read_yaml(text);
+    case SourceKind::Dump:
+      return read_dump(text);
+  }
+  return {};
+}
+
+std::size_t count_mentions(SourceKind kind, std::string_view text, std::string_view word) {
+  if (!is_one_of(kind, {SourceKind::Cxx, SourceKind::Python}) || word.empty() ||
+      text.size() > kMaxSourceBytes || search(text, word) == npos) {
+    return 0;
+  }
+  std::vector<SourceTokens> parts;
+  if (kind == SourceKind::Python) {
+    parts.push_back(tokenize_python(text).tokens);
+  } else {
+    auto file = tokenize_cxx(text);
+    parts.push_back(std::move(file.code));
+    for (auto& macro : file.macros) {
+      parts.push_back(std::move(macro.body));
+    }
+  }
+  std::size_t count = 0;
+  for (const auto& tokens : parts) {
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      const auto token = tokens[i].text;
+      const auto is_whole = [&](std::size_t at) {
+        return !is_word(char_at(token, at - 1)) && !is_word(char_at(token, at + word.size()));
+      };
+      const bool is_argument = token == word && (tokens.is(i - 1, "(") || tokens.is(i - 1, ","));
+      count += is_argument || (tokens.is_string(i) && has_any(token, word, is_whole)) ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+}  // namespace wick::schema
