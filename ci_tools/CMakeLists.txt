@@ -116,6 +116,7 @@ add_library(wick_ci STATIC
   triage/judge.cpp
   triage/lineage.cpp
   triage/outcome.cpp
+  triage/schema_fix.cpp
   triage/triage.cpp)
 target_link_libraries(wick_ci
   PUBLIC wick_patterns wick_schema_sources Threads::Threads nlohmann_json::nlohmann_json

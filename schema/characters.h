@@ -29,7 +29,8 @@ constexpr char char_at(std::string_view text, std::size_t index) {
 
 /// The first position from `from` on whose character does not satisfy `accepts`.
 template <typename Predicate>
-constexpr std::size_t skip_while(std::string_view text, std::size_t from, Predicate accepts) {
+[[gnu::always_inline]] constexpr std::size_t skip_while(std::string_view text, std::size_t from,
+                                                        Predicate accepts) {
   while (from < text.size() && accepts(text[from])) {
     ++from;
   }
@@ -49,9 +50,14 @@ constexpr bool contains(std::string_view text, std::string_view part) {
 }
 
 template <typename Item>
-constexpr bool is_one_of(const Item& item,
-                         std::initializer_list<std::type_identity_t<Item>> choices) {
-  return std::find(choices.begin(), choices.end(), item) != choices.end();
+[[gnu::always_inline]] constexpr bool is_one_of(
+    const Item& item, std::initializer_list<std::type_identity_t<Item>> choices) {
+  bool found = false;
+#pragma GCC unroll 32
+  for (const auto& choice : choices) {
+    found = found || choice == item;
+  }
+  return found;
 }
 
 inline std::string lowercase(std::string_view text) {

@@ -19,13 +19,15 @@ struct GiveUp : std::exception {};
 
 class Cursor {
  public:
-  explicit Cursor(std::string_view text) : text_(text), tokens_(tokenize(text)) {}
+  explicit Cursor(std::string_view text)
+      : text_(text), tokens_(tokenize(text)), last_(tokens_.size() - 1) {}
 
-  [[nodiscard]] const Token& peek(std::size_t ahead = 0) const {
-    return tokens_[std::min(index_ + ahead, tokens_.size() - 1)];
+  [[nodiscard, gnu::always_inline]] const Token& peek(std::size_t ahead = 0) const {
+    return tokens_[std::min(index_ + ahead, last_)];
   }
-  [[nodiscard]] bool at(std::string_view text, std::size_t ahead = 0) const {
-    return peek(ahead).text == text;
+  [[nodiscard, gnu::always_inline]] bool at(std::string_view text, std::size_t ahead = 0) const {
+    const auto found = peek(ahead).text;
+    return found.size() == text.size() && (text.size() == 1 ? found[0] == text[0] : found == text);
   }
   [[nodiscard]] bool at(Token::Kind kind, std::size_t ahead = 0) const {
     return peek(ahead).kind == kind;
@@ -39,7 +41,7 @@ class Cursor {
     index_ += token.kind == Token::Kind::End ? 0 : 1;
     return token;
   }
-  bool accept(std::string_view text) {
+  [[gnu::always_inline]] bool accept(std::string_view text) {
     const bool found = at(text);
     index_ += found ? 1 : 0;
     return found;
@@ -85,6 +87,7 @@ class Cursor {
  private:
   std::string_view text_;
   std::vector<Token> tokens_;
+  std::size_t last_;
   std::size_t index_ = 0;
   std::vector<Diagnostic> diagnostics_;
 };

@@ -1,7 +1,5 @@
 #include "schema/lexer.h"
 
-#include <array>
-
 #include "schema/characters.h"
 
 namespace wick::schema {
@@ -101,14 +99,10 @@ std::vector<Token> tokenize(std::string_view text) {
 }
 
 bool is_reserved(std::string_view word) {
-  static constexpr auto kReserved = std::to_array<std::string_view>(
-      {"Ellipsis", "False", "None",   "NoneType", "True",   "and",   "as",
-       "assert",   "break", "class",  "continue", "def",    "del",   "elif",
-       "else",     "for",   "global", "if",       "import", "in",    "is",
-       "not",      "or",    "pass",   "raise",    "return", "while", "with"});
-  return std::ranges::any_of(kReserved, [&](std::string_view reserved) {
-    return reserved.size() == word.size() && reserved[0] == word[0] && reserved == word;
-  });
+  return is_one_of(word, {"Ellipsis", "False", "None",   "NoneType", "True",   "and",   "as",
+                          "assert",   "break", "class",  "continue", "def",    "del",   "elif",
+                          "else",     "for",   "global", "if",       "import", "in",    "is",
+                          "not",      "or",    "pass",   "raise",    "return", "while", "with"});
 }
 
 }  // namespace wick::schema

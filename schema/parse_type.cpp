@@ -409,8 +409,12 @@ std::optional<Alias> TypeParser::annotation() {
 std::vector<std::string> TypeParser::alias_sets() {
   std::vector<std::string> sets;
   do {
-    sets.emplace_back(in_->accept("*") ? "*" : in_->expect_name("an alias set, as in '(a!)',"));
-  } while ((sets.back() != "*" || in_->at("*", 1)) && in_->accept("|"));
+    if (in_->accept("*")) {
+      sets.emplace_back("*");
+    } else if (sets.empty() || sets.back() != "*") {  // no name may follow a `*`
+      sets.emplace_back(in_->expect_name("an alias set, as in '(a!)',"));
+    }
+  } while (in_->accept("|"));
   std::ranges::sort(sets);
   sets.erase(std::unique(sets.begin(), sets.end()), sets.end());
   return sets;

@@ -57,6 +57,7 @@ std::span<const Rule> rules() {
       {"positions-differ", "PyTorch refuses a change for no reason above."},
 
       {"became-unreadable", "A schema can no longer be read without running the code."},
+      {"unresolved-changed", "An operator whose schema cannot be read was edited or removed."},
       {"unused-waiver", "A waiver matches no change."},
   });
   return kRules;

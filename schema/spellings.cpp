@@ -137,7 +137,7 @@ std::optional<Generic> find_generic(std::string_view word) {
 
 std::string_view nearest_type(std::string_view word) {
   constexpr std::size_t kLongestName = 20;
-  if (word.size() > kLongestName) {
+  if (word.size() < 3 || word.size() > kLongestName) {
     return {};
   }
   const auto lower = lowercase(word);
@@ -156,7 +156,10 @@ std::string_view nearest_type(std::string_view word) {
   std::size_t best = std::min<std::size_t>(word.size() / 3, 2) + 1;
   std::string_view nearest;
   for (const auto& [name, kind] : type_names()) {
-    const auto edits = kind < TypeKind::Optional ? distance(lower, lowercase(name)) : npos;
+    const bool is_near =
+        std::max(name.size(), word.size()) - std::min(name.size(), word.size()) < best + 1;
+    const auto edits =
+        is_near && kind < TypeKind::Optional ? distance(lower, lowercase(name)) : npos;
     if (edits <= best) {
       nearest = std::exchange(best, edits) == edits ? "" : name;
     }

@@ -128,6 +128,9 @@ Type optional_of(Type type) {
   if (type.kind == Optional) {
     return type;
   }
+  if (type.kind == Union) {
+    std::erase(type.parts, Type{.kind = None});
+  }
   Type optional{.kind = Optional};
   optional.parts.push_back(std::move(type));
   return optional;

@@ -13,6 +13,7 @@ packages_for() {
         nlohmann-json3-dev:header:nlohmann/json.hpp zlib1g-dev:module:zlib \
         libyaml-dev:module:yaml-0.1
       ;;
+    demo) echo git:program:git ;;
     test)
       echo ccache:program:ccache git:program:git zip:program:zip zstd:program:zstd \
         time:program:/usr/bin/time libgtest-dev:module:gtest libgmock-dev:module:gmock

@@ -4,6 +4,7 @@
 #include "ci_tools/report/json_writing.h"
 #include "ci_tools/report/wording.h"
 #include "ci_tools/text/names.h"
+#include "ci_tools/triage/schema_fix.h"
 
 namespace wick::ci {
 namespace {
@@ -28,6 +29,11 @@ Json failure_json(const Failure& failure) {
   set_if_known(out, "message", failure.message);
   set_if_known(out, "step", failure.step);
   set_if_known(out, "job", failure.job);
+  if (const auto fix = schema_fix(failure)) {
+    out["explanation"] = fix->explanation;
+    set_if_known(out, "remedy", fix->remedy);
+    set_if_known(out, "fixed", fix->fixed);
+  }
   out["count"] = failure.count;
   return out;
 }

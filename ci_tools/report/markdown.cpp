@@ -8,6 +8,7 @@
 #include "ci_tools/report/wording.h"
 #include "ci_tools/text/names.h"
 #include "ci_tools/triage/group.h"
+#include "ci_tools/triage/schema_fix.h"
 
 namespace wick::ci {
 namespace {
@@ -107,6 +108,10 @@ class Comment {
     auto out = fmt::format("**{}**, {}: {}\n\n{} **Next:** {}\n\n",
                            verdict_words(judgement.verdict), jobs, markdown_code(cause.summary),
                            prose(judgement.reason), prose(judgement.next_step));
+    if (const auto fix = schema_fix(failure)) {
+      out += prose(fix->explanation + ". " + fix->remedy) + "\n\n";
+      out += fix->fixed.empty() ? "" : markdown_block(shorten(fix->fixed, kMaxProse)) + "\n";
+    }
     std::string body;
     if (failure.line > 0) {
       body += fmt::format("Line {} of {}:\n\n{}\n", failure.line, name(failure.log),

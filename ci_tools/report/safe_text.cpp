@@ -37,6 +37,11 @@ std::string fence_for(std::string_view text, std::size_t least) {
 std::string printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
+    if (const auto plain = run_length(text, 0, [](char c) { return c >= ' ' && c <= '~'; })) {
+      out += text.substr(0, plain);
+      text.remove_prefix(plain);
+      continue;
+    }
     const auto length = utf8_length(text);
     const auto character = text.substr(0, std::max<std::size_t>(length, 1));
     text.remove_prefix(character.size());

@@ -7,6 +7,7 @@
 #include "ci_tools/report/wording.h"
 #include "ci_tools/text/names.h"
 #include "ci_tools/triage/group.h"
+#include "ci_tools/triage/schema_fix.h"
 
 namespace wick::ci {
 namespace {
@@ -29,6 +30,15 @@ void add_excerpt(Page& page, const Failure& failure) {
   }
 }
 
+void add_schema_fix(Page& page, const Failure& failure) {
+  if (const auto fix = schema_fix(failure)) {
+    page.field("schema", fix->explanation + ". " + fix->remedy);
+    if (!fix->fixed.empty()) {
+      page.field("fixed", fix->fixed);
+    }
+  }
+}
+
 void add_cause(Page& page, const Cause& cause) {
   const auto& judgement = cause.judgement;
   const auto& failure = cause.failures.front().failure;
@@ -44,6 +54,7 @@ void add_cause(Page& page, const Cause& cause) {
     others.push_back(summarize(other.failure));
   }
   page.list("with", others, 4);
+  add_schema_fix(page, failure);
   page.field("why", judgement.reason);
   if (judgement.blame && !judgement.blame->text.empty()) {
     page.field("", shorten(trim(judgement.blame->text), kExcerptWidth));
@@ -73,6 +84,7 @@ void add_log(Page& page, const ClassifiedLog& log) {
         failure.count > 1 ? fmt::format(" ({} times)", failure.count) : "",
         failure.job.empty() ? "" : page.paint(kFaint, " in job " + failure.job)));
     add_excerpt(page, failure);
+    add_schema_fix(page, failure);
   }
   if (count < failures.size()) {
     page.line(fmt::format("{}: and {} more (--all lists them)", printable(log.path),

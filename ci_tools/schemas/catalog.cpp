@@ -82,10 +82,11 @@ bool is_safe_alone(std::string_view rule) {
   return is_one_of(rule, {"cxx-type", "python-type", "foreign-default", "trailing-comma"});
 }
 
-std::vector<schema::Diagnostic> diagnostics_of(const CatalogEntry& entry) {
-  auto found = entry.analysis->diagnostics;
+std::vector<schema::Diagnostic> diagnostics_of(const CatalogEntry& entry,
+                                               const schema::Analysis& analysis) {
+  auto found = analysis.diagnostics;
   found.resize(std::min(found.size(), kMostDiagnosticsOfOneSchema));
-  const auto& named = entry.analysis->name.name_space;
+  const auto& named = entry.name.name_space;
   if (entry.declaration->library.is_binding && named != entry.name_space) {
     const auto begin = entry.declaration->text.text().find(named);
     found.push_back({.rule = "namespace-mismatch",
@@ -108,8 +109,27 @@ std::string FileReader::read(const SourceFile& file) {
   return repository_->read_blob({.path = file.name, .blob = file.blob});
 }
 
+schema::Analysis CatalogEntry::analyze() const {
+  return schema::analyze(
+      declaration->text.text(),
+      {.name_space = name_space, .allow_type_variables = declaration->allows_type_variables});
+}
+
+const schema::Analysis& CatalogEntry::analysis() const {
+  if (!parsed) {
+    parsed = std::make_shared<const schema::Analysis>(analyze());
+  }
+  return *parsed;
+}
+
+bool CatalogEntry::is_written_like(const CatalogEntry& other) const {
+  return declaration->text.text() == other.declaration->text.text() &&
+         name_space == other.name_space &&
+         declaration->allows_type_variables == other.declaration->allows_type_variables;
+}
+
 const schema::Schema& CatalogEntry::schema() const {
-  const auto& found = analysis->schema;
+  const auto& found = analysis().schema;
   if (!found) {
     throw std::logic_error("an invalid declaration has no schema");
   }
@@ -170,9 +190,12 @@ void Catalog::scan(const FileSet& files, const SchemaSettings& settings, const W
 
 void Catalog::collect(const SchemaSettings& settings) {
   SharedLibraries shared;
+  std::size_t count = 0;
   for (const auto& entry : files_) {
     shared.add(*entry.second);
+    count += entry.second->findings().declarations.size();
   }
+  entries_.reserve(count);
   for (const auto& entry : files_) {
     const auto& file = *entry.second;
     const auto& key = file.source().key;
@@ -181,18 +204,15 @@ void Catalog::collect(const SchemaSettings& settings) {
       // YAML only implies its namespace.
       const bool gives_way = file.source().kind == schema::SourceKind::Yaml && !configured.empty();
       const auto own =
-          library.name_space.empty() ? shared.find(library.imported_as, key) : library.name_space;
+          library.imported_as.empty() ? library.name_space : shared.find(library.imported_as, key);
       return own.empty() || (gives_way && own == "aten") ? configured : own;
     };
-    const auto first = std::ssize(entries_);
     for (const auto& declaration : file.findings().declarations) {
       entries_.push_back({.file = &file,
                           .declaration = &declaration,
-                          .name_space = name_space(declaration.library),
-                          .analysis = {}});
+                          .name_space = name_space(declaration.library)});
     }
-    std::ranges::stable_sort(entries_.begin() + first, entries_.end(), {},
-                             [](const CatalogEntry& item) { return item.declaration->offset; });
+
     for (const auto& unresolved : file.findings().unresolved) {
       gaps_.push_back(
           {.file = &file, .unresolved = &unresolved, .name_space = name_space(unresolved.library)});
@@ -210,35 +230,39 @@ void Catalog::analyze(const Workers& workers, const Catalog* similar) {
   }
   in_batches(workers, entries_.size(), [&](std::size_t begin, std::size_t end) {
     for (auto& entry : std::span(entries_).subspan(begin, end - begin)) {
-      const auto& text = entry.declaration->text.text();
-      const bool allows_variables = entry.declaration->allows_type_variables;
-      const auto found = known.find(text);
-      const bool is_known = found != known.end() && found->second->name_space == entry.name_space &&
-                            found->second->declaration->allows_type_variables == allows_variables;
-      entry.analysis = is_known ? found->second->analysis
-                                : std::make_shared<const schema::Analysis>(schema::analyze(
-                                      text, {.name_space = entry.name_space,
-                                             .allow_type_variables = allows_variables}));
+      const auto found = known.find(entry.declaration->text.text());
+      if (found != known.end() && entry.is_written_like(*found->second)) {
+        entry.name = found->second->name;
+        entry.is_valid = found->second->is_valid;
+        entry.is_clean = found->second->is_clean;
+      } else {
+        auto analysis = entry.analyze();
+        entry.name = analysis.name;
+        entry.is_valid = analysis.schema.has_value();
+        entry.is_clean = analysis.diagnostics.empty();
+        if (similar != nullptr) {  // it differs, so it is about to be compared
+          entry.parsed = std::make_shared<const schema::Analysis>(std::move(analysis));
+        }
+      }
     }
   });
 }
 
-std::vector<SchemaDiagnostic> Catalog::diagnose(const CatalogEntry& entry,
-                                                const SchemaSettings& settings) {
+std::vector<SchemaDiagnostic> CatalogEntry::diagnose(const SchemaSettings& settings) const {
   std::vector<SchemaDiagnostic> all;
-  const auto& analysis = *entry.analysis;
-  for (const auto& found : diagnostics_of(entry)) {
+  const auto analysis = is_clean ? schema::Analysis() : analyze();
+  for (const auto& found : diagnostics_of(*this, analysis)) {
     const bool is_error = found.severity == schema::Severity::Error;
     SchemaDiagnostic diagnostic{
-        .place = entry.file->place(*entry.declaration, found.span),
+        .place = file->place(*declaration, found.span),
         .level = settings.level_of(found.rule, is_error ? Level::Error : Level::Warning),
         .rule = found.rule,
         .message = found.message,
-        .name = analysis.name.name.empty() ? "" : to_string(analysis.name),
+        .name = name.name.empty() ? "" : to_string(name),
         .replacement = found.replacement,
         .fixed = is_error ? analysis.fixed : std::nullopt};
     if (is_error && found.replacement && (analysis.fixed || is_safe_alone(found.rule))) {
-      diagnostic.edits = entry.declaration->text.edits(found.span, *found.replacement);
+      diagnostic.edits = declaration->text.edits(found.span, *found.replacement);
     }
     if (diagnostic.level != Level::Ignore) {
       all.push_back(std::move(diagnostic));

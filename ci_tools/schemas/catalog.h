@@ -11,19 +11,28 @@
 
 namespace wick::ci {
 
+/// Most schemas are clean and unchanged, and keeping them parsed would cost more than parsing them
+/// did. So an entry keeps what it needs to be paired, and parses its text again for the rest.
 struct CatalogEntry {
   const ScannedFile* file = nullptr;
   const schema::Declaration* declaration = nullptr;
-  std::string name_space;  ///< of its library, if that is known
-  std::shared_ptr<const schema::Analysis> analysis;
+  std::string name_space = {};  ///< of its library, if that is known
+  schema::OperatorName name = {};
+  bool is_valid = false;
+  bool is_clean = false;  ///< it has no warning either
+  mutable std::shared_ptr<const schema::Analysis> parsed = {};
 
-  [[nodiscard]] bool is_valid() const { return analysis->schema.has_value(); }
+  [[nodiscard]] schema::Analysis analyze() const;
+  /// Remembers what `analyze` gives. Not for use from several threads.
+  [[nodiscard]] const schema::Analysis& analysis() const;
   /// Of a valid entry.
   [[nodiscard]] const schema::Schema& schema() const;
+  [[nodiscard]] bool is_written_like(const CatalogEntry& other) const;
   [[nodiscard]] Place place() const {
     return file->place({.begin = declaration->offset, .end = declaration->offset});
   }
   [[nodiscard]] DeclaredSchema declared() const { return {.schema = schema(), .place = place()}; }
+  [[nodiscard]] std::vector<SchemaDiagnostic> diagnose(const SchemaSettings& settings) const;
 };
 
 struct CatalogGap {
@@ -57,10 +66,6 @@ class Catalog {
   [[nodiscard]] const std::map<std::string, std::shared_ptr<const ScannedFile>>& files() const {
     return files_;
   }
-
-  /// What is wrong with one of the entries.
-  static std::vector<SchemaDiagnostic> diagnose(const CatalogEntry& entry,
-                                                const SchemaSettings& settings);
 
  private:
   void scan(const FileSet& files, const SchemaSettings& settings, const Workers& workers,

@@ -6,9 +6,12 @@
 #include <utility>
 
 #include "ci_tools/schemas/unreadable.h"
+#include "ci_tools/text/strings.h"
 
 namespace wick::ci {
 namespace {
+
+constexpr std::size_t kMostVersions = 1000;
 
 using Entries = std::vector<const CatalogEntry*>;
 
@@ -19,7 +22,7 @@ struct Versions {
 };
 
 bool is_same(const CatalogEntry* a, const CatalogEntry* b) {
-  if (a->analysis == b->analysis) {
+  if (a->is_written_like(*b)) {
     return true;
   }
   const auto& left = a->schema();
@@ -33,7 +36,7 @@ bool is_in_same_file(const CatalogEntry* a, const CatalogEntry* b) {
 }
 
 std::string bare_name(const CatalogEntry& entry) {
-  return entry.analysis->name.name + "." + entry.analysis->name.overload;
+  return entry.name.name + "." + entry.name.overload;
 }
 
 /// Takes the pairs that `match` out of `versions`, in order, and calls `found` with each.
@@ -52,7 +55,7 @@ void take_pairs(Versions& versions, Match match, Found found) {
 }
 
 Place place_of(const CatalogEntry& entry, bool is_return, std::optional<std::size_t> index) {
-  const auto& spans = is_return ? entry.analysis->return_spans : entry.analysis->argument_spans;
+  const auto& spans = is_return ? entry.analysis().return_spans : entry.analysis().argument_spans;
   return index ? entry.file->place(*entry.declaration, spans.at(*index)) : entry.place();
 }
 
@@ -63,19 +66,21 @@ class ChangeFinder {
       : settings_(&settings), report_(&report), unreadable_(before, after) {
     operators_.reserve(after.entries().size());
     for (const auto& entry : before.entries()) {
-      if (entry.is_valid()) {
-        operators_[to_string(entry.analysis->name)].before.push_back(&entry);
+      if (entry.is_valid) {
+        operators_[to_string(entry.name)].before.push_back(&entry);
       }
     }
     for (const auto& entry : after.entries()) {
-      operators_[to_string(entry.analysis->name)].after.push_back(&entry);
-      if (!entry.is_valid() && entry.analysis->name.name.empty()) {
+      if (entry.name.name.empty()) {
         garbled_files_.insert(entry.file->source().key);
+      } else {
+        operators_[to_string(entry.name)].after.push_back(&entry);
       }
     }
   }
 
-  void run() {
+  void run(const Catalog& before, const Catalog& after) {
+    watch_unresolved(before, after);
     match_unknown_namespaces();
     for (const auto& entry : operators_) {
       compare_all(entry.second);
@@ -98,8 +103,7 @@ class ChangeFinder {
       const auto& gone = *versions.before.front();
       for (auto [at, end] = arrivals.equal_range(bare_name(gone)); at != end; ++at) {
         auto& arrival = *at->second;
-        if (gone.analysis->name.name_space.empty() ||
-            arrival.after.front()->analysis->name.name_space.empty()) {
+        if (gone.name.name_space.empty() || arrival.after.front()->name.name_space.empty()) {
           std::ranges::copy(std::exchange(versions.before, {}), std::back_inserter(arrival.before));
         }
       }
@@ -108,13 +112,18 @@ class ChangeFinder {
 
   void compare_all(const Versions& all) {
     if (all.before.size() == 1 && all.after.size() == 1 &&
-        all.before[0]->analysis == all.after[0]->analysis) {
+        all.before[0]->is_written_like(*all.after[0])) {
       return;
+    }
+    if (std::max(all.before.size(), all.after.size()) > kMostVersions) {
+      const auto& any = *(all.before.empty() ? all.after : all.before).front();
+      throw LimitError(
+          fmt::format("{} is declared more than {} times", to_string(any.name), kMostVersions));
     }
     auto valid = all.after;
     // An invalid schema has its error already, and what it was meant to be is not known.
     const bool has_invalid =
-        std::erase_if(valid, [](const auto* entry) { return !entry->is_valid(); }) > 0;
+        std::erase_if(valid, [](const auto* entry) { return !entry->is_valid; }) > 0;
     Versions rest{.before = all.before, .after = valid};
     const auto skip = [](auto* /*before*/, auto* /*after*/) {};
     const auto add = [&](auto* before, auto* after) { add_change(before, after); };
@@ -144,21 +153,55 @@ class ChangeFinder {
     if (serves != remaining.end()) {
       add_change(&gone, *serves);
     } else if (const auto* gap = unreadable_.successor(gone)) {
-      const auto name = to_string(gone.analysis->name);
+      const auto name = to_string(gone.name);
       const auto was = gone.place();
-      const auto level = settings_->level_of("became-unreadable", Level::Warning);
-      if (level != Level::Ignore) {
-        report_->diagnostics.push_back(
-            {.place = gap->described().place,
-             .level = level,
-             .rule = "became-unreadable",
-             .message = fmt::format(
-                 "{}, which was at {}:{}, was not compared: it may be declared here, but {}", name,
-                 was.file, was.line, gap->unresolved->reason),
-             .name = name});
-      }
+      warn(*gap, "became-unreadable", name,
+           fmt::format("{}, which was at {}:{}, was not compared: it may be declared here, but {}",
+                       name, was.file, was.line, gap->unresolved->reason));
     } else {
       add_change(&gone, remaining.empty() ? nullptr : remaining.front());
+    }
+  }
+
+  void warn(const CatalogGap& gap, const std::string& rule, const std::string& name,
+            const std::string& message) {
+    if (const auto level = settings_->level_of(rule, Level::Warning); level != Level::Ignore) {
+      report_->diagnostics.push_back({.place = gap.described().place,
+                                      .level = level,
+                                      .rule = rule,
+                                      .message = message,
+                                      .name = name});
+    }
+  }
+
+  /// Nothing can be judged about an operator of which only the name is known, but it can be pointed
+  /// out.
+  void watch_unresolved(const Catalog& before, const Catalog& after) {
+    const auto squeezed = [](const CatalogGap& gap) {
+      return replace_all(replace_all(gap.unresolved->text, " ", ""), "\n", "");
+    };
+    std::multimap<std::string_view, const CatalogGap*> now;
+    for (const auto& gap : after.gaps()) {
+      now.emplace(gap.unresolved->pattern, &gap);
+    }
+    for (const auto& gap : before.gaps()) {
+      const auto [first, last] = now.equal_range(gap.unresolved->pattern);
+      if (contains(gap.unresolved->pattern, "*") ||
+          std::any_of(first, last, [&](const auto& other) {
+            return squeezed(*other.second) == squeezed(gap);
+          })) {
+        continue;
+      }
+      const auto name = gap.described().name;
+      const auto readable = operators_.find(name);
+      if (first != last) {
+        warn(*first->second, "unresolved-changed", name,
+             fmt::format("{} was edited, and was not compared: {}", name,
+                         first->second->unresolved->reason));
+      } else if (readable == operators_.end() || readable->second.after.empty()) {
+        warn(gap, "unresolved-changed", name,
+             fmt::format("{}, whose schema could not be read, seems to be gone", name));
+      }
     }
   }
 
@@ -170,9 +213,9 @@ class ChangeFinder {
                        : compare_removed(before->schema(), settings_->rules);
     }
     const bool is_named_by_old =
-        after == nullptr || (before != nullptr && after->analysis->name.name_space.empty());
+        after == nullptr || (before != nullptr && after->name.name_space.empty());
     SchemaChange change{
-        .name = to_string((is_named_by_old ? before : after)->analysis->name),
+        .name = to_string((is_named_by_old ? before : after)->name),
         .before = before != nullptr ? std::optional(before->declared()) : std::nullopt,
         .after = after != nullptr ? std::optional(after->declared()) : std::nullopt,
         .backward = comparison.backward,
@@ -205,7 +248,7 @@ class ChangeFinder {
 
 void find_changes(const Catalog& before, const Catalog& after, const SchemaSettings& settings,
                   SchemaReport& report) {
-  ChangeFinder(before, after, settings, report).run();
+  ChangeFinder(before, after, settings, report).run(before, after);
 }
 
 schema::Comparison compare_versions(const schema::Schema& before, const schema::Schema& after,

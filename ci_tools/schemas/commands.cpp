@@ -106,14 +106,14 @@ SchemaReport lint(const Catalog& catalog, const SchemaSettings& settings,
   std::unordered_set<std::string_view> old_texts;
   for (const auto& entry :
        before != nullptr ? std::span(before->entries()) : std::span<const CatalogEntry>()) {
-    if (!entry.analysis->diagnostics.empty()) {
+    if (!entry.is_clean) {
       old_texts.insert(entry.declaration->text.text());
     }
   }
   SchemaReport report;
   report.schema_count = catalog.entries().size();
   for (const auto& entry : catalog.entries()) {
-    for (auto& diagnostic : Catalog::diagnose(entry, settings)) {
+    for (auto& diagnostic : entry.diagnose(settings)) {
       if (diagnostic.level == Level::Error || !old_texts.contains(entry.declaration->text.text())) {
         report.diagnostics.push_back(std::move(diagnostic));
       }
@@ -166,7 +166,7 @@ std::vector<std::string> paths_or_here(const SchemaRequest& request) {
 SchemaReport listing(const Catalog& catalog, const SchemaSettings& settings) {
   auto report = lint(catalog, settings);
   for (const auto& entry : catalog.entries()) {
-    if (entry.is_valid()) {
+    if (entry.is_valid) {
       report.schemas.push_back(entry.declared());
     }
   }
@@ -221,8 +221,8 @@ SchemaReport diff_schemas(const SchemaRequest& request, const Workers& workers) 
   }
   auto report = compare(before, after, project.settings);
   for (const auto& entry : before.entries()) {
-    for (auto& diagnostic : entry.is_valid() ? std::vector<SchemaDiagnostic>()
-                                             : Catalog::diagnose(entry, project.settings)) {
+    for (auto& diagnostic :
+         entry.is_valid ? std::vector<SchemaDiagnostic>() : entry.diagnose(project.settings)) {
       diagnostic.level = std::max(diagnostic.level, Level::Warning);
       diagnostic.message += "; this old schema was not compared";
       report.diagnostics.push_back(std::move(diagnostic));

@@ -19,17 +19,12 @@ PathFilter wanted_by(const SchemaSettings& settings) {
   return [&](const std::string& path) { return settings.kind_of(path).has_value(); };
 }
 
-FileSet sorted(FileSet files) {
-  std::ranges::sort(files, {}, &SourceFile::name);
-  const auto repeats = std::ranges::unique(files, {}, &SourceFile::name);
-  files.erase(repeats.begin(), repeats.end());
-  return files;
-}
-
-FileSet from_git(const Repository& repository, const std::vector<GitFile>& found,
+FileSet from_git(const Repository& repository, std::vector<GitFile> found,
                  const SchemaSettings& settings) {
+  std::ranges::sort(found, {}, &GitFile::path);
   const auto root = repository.work_tree();
   FileSet files;
+  files.reserve(found.size());
   for (const auto& file : found) {
     files.push_back({.name = file.path,
                      .key = file.path,
@@ -38,7 +33,7 @@ FileSet from_git(const Repository& repository, const std::vector<GitFile>& found
                      .repository = repository.folder(),
                      .blob = file.blob});
   }
-  return sorted(std::move(files));
+  return files;
 }
 
 /// `path` as seen from `root`, ready to have a name appended if it is a folder.
@@ -125,7 +120,10 @@ FileSet files_at(const std::vector<std::string>& paths, const fs::path& root,
       throw Error(path + ": there is no such file or folder");
     }
   }
-  return sorted(std::move(files));
+  std::ranges::sort(files, {}, &SourceFile::name);
+  const auto repeats = std::ranges::unique(files, {}, &SourceFile::name);
+  files.erase(repeats.begin(), repeats.end());
+  return files;
 }
 
 std::string read_from_disk(const SourceFile& file) {

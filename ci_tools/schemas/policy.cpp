@@ -69,12 +69,12 @@ void excuse_unreleased(const Catalog& release, const std::string& name,
                                        gap.file->source().name == change.before->place.file);
     });
     for (const auto& entry : release.entries()) {
-      if (!could_be_same(entry.analysis->name, wanted)) {
+      if (!could_be_same(entry.name, wanted)) {
         continue;
       }
       was_released = true;
       const auto comparison =
-          change.after && entry.is_valid()
+          change.after && entry.is_valid
               ? compare_versions(entry.schema(), change.after->schema, settings.rules)
               : schema::Comparison{.backward = false};
       is_safe = is_safe && comparison.backward &&

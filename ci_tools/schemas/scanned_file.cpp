@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
@@ -33,13 +35,18 @@ ScannedFile::ScannedFile(SourceFile file, std::string text, const SchemaSettings
 void ScannedFile::index_lines() {
   const std::string_view text = text_;
   line_starts_.push_back(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\n') {
-      line_starts_.push_back(at + 1);
-    } else if (!is_ascii(text[at])) {
-      for (auto rest = utf8_length(text.substr(at)); rest > 1; --rest) {
-        continuations_.push_back(++at);
-      }
+  for (auto at = text.find('\n'); at != npos; at = text.find('\n', at + 1)) {
+    line_starts_.push_back(at + 1);
+  }
+  // Most files are all ASCII, which this finds out several times faster.
+  if (is_ascii(std::reduce(text.begin(), text.end(), '\0',
+                           [](char a, char b) { return static_cast<char>(a | b); }))) {
+    return;
+  }
+  for (auto at = run_length(text, 0, is_ascii); at < text.size();
+       at += 1 + run_length(text, at + 1, is_ascii)) {
+    for (auto rest = utf8_length(text.substr(at)); rest > 1; --rest) {
+      continuations_.push_back(++at);
     }
   }
 }

@@ -45,7 +45,7 @@ Unreadable::Unreadable(const Catalog& before, const Catalog& after)
 const CatalogGap* Unreadable::successor(const CatalogEntry& gone) {
   const CatalogGap* any = nullptr;
   for (const auto& gap : after_->gaps()) {
-    if (!could_be(gap, gone.analysis->name)) {
+    if (!could_be(gap, gone.name)) {
       continue;
     }
     const auto& pattern = gap.unresolved->pattern;
@@ -69,7 +69,7 @@ bool Unreadable::is_changed(const std::string& key) const {
 
 /// Whether the change has written the name somewhere that it was not, such as in a table.
 bool Unreadable::is_still_mentioned(const CatalogEntry& gone) {
-  const auto& name = gone.analysis->name.name;
+  const auto& name = gone.name.name;
   const auto mentions = [&](const Catalog& side, const Catalog& other) {
     std::ptrdiff_t count = 0;
     for (const auto& [key, file] : side.files()) {

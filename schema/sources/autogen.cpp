@@ -59,7 +59,9 @@ Schema out_form_of_in_place(Schema schema) {
 void drop_tensor_options(std::vector<Argument>& arguments) {
   constexpr std::array<std::string_view, 4> kOptions{"dtype", "layout", "device", "pin_memory"};
   const auto found = std::ranges::search(arguments, kOptions, {}, &Argument::name);
-  arguments.erase(found.begin(), found.end());
+  if (std::ranges::all_of(found, &Argument::is_keyword_only)) {
+    arguments.erase(found.begin(), found.end());
+  }
 }
 
 std::optional<Schema> out_form(Schema schema) {

@@ -34,6 +34,7 @@ class Module {
         found_.libraries[name] = variable.now.text();
       }
     }
+    std::ranges::stable_sort(found_.declarations, {}, &Declaration::offset);
     return std::move(found_);
   }
 

@@ -17,6 +17,7 @@ constexpr int kDeepestAnnotation = 6;
 
 constexpr auto kPlainTypes = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"torch.Tensor", "Tensor"},
+    {"torch._tensor.Tensor", "Tensor"},
     {"int", "SymInt"},
     {"float", "float"},
     {"bool", "bool"},

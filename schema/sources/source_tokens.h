@@ -41,7 +41,8 @@ class SourceTokens {
     return index < tokens_.size() ? tokens_[index] : SourceToken{};
   }
   [[nodiscard]] bool is(std::size_t index, std::string_view text) const {
-    return (*this)[index].text == text;
+    const auto found = (*this)[index].text;
+    return found.size() == text.size() && (found.empty() || found[0] == text[0]) && found == text;
   }
   [[nodiscard]] bool is_word(std::size_t index) const {
     return (*this)[index].kind == SourceToken::Kind::Word;

@@ -1,5 +1,7 @@
 #include "schema/sources/sources.h"
 
+#include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -13,13 +15,27 @@ namespace {
 
 bool is_name_character(char c) { return is_word(c) || is_one_of(c, {':', '.', MappedText::kHole}); }
 
-/// Like `find`, and several times faster on the short words here, which start with common letters.
+/// Like `find`. Every byte of a repository's sources goes through this several times, so it tries
+/// the word's first and last letters at 16 places at once.
 std::size_t search(std::string_view text, std::string_view word, std::size_t from = 0) {
-  const auto* found = from >= text.size()
-                          ? nullptr
-                          : static_cast<const char*>(memmem(text.data() + from, text.size() - from,
-                                                            word.data(), word.size()));
-  return found == nullptr ? npos : static_cast<std::size_t>(found - text.data());
+  using Bytes [[gnu::vector_size(16)]] = char;
+  const auto load = [&](std::size_t at) {
+    Bytes bytes;
+    std::memcpy(&bytes, text.data() + at, sizeof bytes);
+    return bytes;
+  };
+  for (; !word.empty() && from + word.size() + sizeof(Bytes) <= text.size();
+       from += sizeof(Bytes)) {
+    const auto hits = std::bit_cast<std::array<std::uint64_t, 2>>(
+        (load(from) == word.front()) & (load(from + word.size() - 1) == word.back()));
+    if ((hits[0] | hits[1]) != 0) {
+      if (const auto at = text.substr(from, sizeof(Bytes) + word.size() - 1).find(word);
+          at != npos) {
+        return from + at;
+      }
+    }
+  }
+  return text.find(word, from);
 }
 
 template <typename Test>
@@ -46,7 +62,9 @@ bool may_declare(SourceKind kind, std::string_view text, const SourceSettings& s
       return has_call(text, "def") || has("TORCH_LIBRARY") || has("RegisterOperators") ||
              std::ranges::any_of(settings.library_macros, has);
     case SourceKind::Python:
-      return has("library") || has("custom_op") || has_call(text, "define") ||
+      return has_call(text, "define") || has("direct_register_custom_op") ||
+             (has("library") &&
+              (has("Library") || has("custom_op") || has("triton_op") || has("define"))) ||
              std::ranges::any_of(settings.library_classes, has) ||
              std::ranges::any_of(settings.custom_ops, has);
     case SourceKind::Yaml:
@@ -58,7 +76,9 @@ bool may_declare(SourceKind kind, std::string_view text, const SourceSettings& s
 }
 
 Findings read_dump(std::string_view file) {
+  constexpr std::size_t kShortLine = 64;
   Findings found;
+  found.declarations.reserve(std::min(file.size() / kShortLine, kMaxDeclarations));
   for (auto at = start_of(file); at < file.size();) {
     const auto end = std::min(file.find('\n', at), file.size());
     const auto line = trim(file.substr(at, end - at));
@@ -112,8 +132,10 @@ void Findings::add_unresolved(const Declaration& declaration, std::string_view r
   if (const auto hole = name.find(MappedText::kHole); hole != npos && !is_bare_name(name)) {
     name = name.substr(0, hole + 1);
   }
-  Unresolved entry{
-      .offset = declaration.offset, .library = declaration.library, .reason = std::string(reason)};
+  Unresolved entry{.offset = declaration.offset,
+                   .library = declaration.library,
+                   .reason = std::string(reason),
+                   .text = std::string(text)};
   if (const auto colons = name.rfind("::"); colons != npos) {
     if (const auto given = name.substr(0, colons); given.find(MappedText::kHole) == npos) {
       entry.library = {.name_space = std::string(given)};

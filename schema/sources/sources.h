@@ -44,6 +44,7 @@ struct Unresolved {
   Library library = {};
   std::string pattern = "*";  ///< "name.overload", in which `*` is what is not known
   std::string reason = {};
+  std::string text = {};     ///< as much as can be read
   bool is_doubtful = false;  ///< it may declare nothing at all
 };
 

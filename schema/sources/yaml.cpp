@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include <functional>
+#include <set>
 #include <utility>
 
 #include "schema/characters.h"
@@ -215,7 +216,10 @@ class YamlReader {
                               : std::nullopt;
       if (schema) {
         declaration.text = MappedText(to_string(*schema, Style::Source));
-        found_.add(std::move(declaration));
+        // The functional and the in-place form may both list the out form.
+        if (generated_.insert(declaration.text.text()).second) {
+          found_.add(std::move(declaration));
+        }
       } else if (!written.empty()) {
         declaration.library.name_space = original.name.name_space;
         found_.add_unresolved(
@@ -227,6 +231,7 @@ class YamlReader {
   std::string_view file_;
   Events events_;
   Findings found_;
+  std::set<std::string> generated_;
 };
 
 }  // namespace
