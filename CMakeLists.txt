@@ -8,6 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 option(WICK_BUILD_TOOLS "Build the wick executable; without it, Wick::schema needs no other library" ON)
 option(WICK_BUILD_TESTS "Build Wick's tests" OFF)
+option(WICK_FUZZ "Build the libFuzzer programs, which takes Clang" OFF)
 option(WICK_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -25,8 +26,10 @@ target_compile_options(wick_warnings INTERFACE
 
 include(GNUInstallDirs)
 add_subdirectory(schema)
-if(WICK_BUILD_TOOLS)
+if(WICK_BUILD_TOOLS OR WICK_FUZZ)
   add_subdirectory(schema/sources)
+endif()
+if(WICK_BUILD_TOOLS)
   add_subdirectory(ci_tools)
 endif()
 
@@ -39,4 +42,7 @@ install(FILES ${PROJECT_BINARY_DIR}/WickConfigVersion.cmake DESTINATION ${packag
 if(WICK_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(WICK_BUILD_TESTS OR WICK_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

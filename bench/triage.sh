@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # usage: bench/triage.sh WICK [FOLDER OF *.tar.xz]
-# Each figure is a ratio of the best times in one run. docs/measurements.md has the method.
 set -euo pipefail
 wick=$(realpath "$1")
 archives=${2:-../shared/data/logs}
 root=$(realpath "$(dirname "$0")/..")
+# shellcheck source=bench/timing.sh
+source "$root/bench/timing.sh"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/logs"
@@ -22,19 +23,6 @@ find logs -type f | sort >files
 xargs cat <files >all.log
 head -c 1000000 all.log >1mb.log
 head -c $(($(stat -c %s all.log) / 10)) all.log >tenth.log
-
-# best COMMAND: its shortest time in seconds.
-best() {
-  hyperfine --shell=none --ignore-failure --warmup 1 --min-runs 15 --output=pipe \
-    --export-json times.json "$1" >/dev/null 2>&1
-  jq '.results[0].min' times.json
-}
-
-# show WHAT NUMERATOR DENOMINATOR UNIT
-show() {
-  jq -nr --arg what "$1" --arg unit "$4" \
-    "\"\(\$what): \($2 / $3 * 10 | round / 10) \(\$unit) (\($2 * 1000 | round) ms against \($3 * 10000 | round / 10) ms)\""
-}
 
 # history COUNT: records that many commits of the example, and gives a pull request on the last.
 history() {

@@ -4,6 +4,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
+ruff=$(command -v ruff || from_conda ruff ruff)
+
 files() {
   git ls-files --cached --others --exclude-standard -- "$@" | while read -r file; do
     [[ ! -f $file ]] || echo "$file"
@@ -33,11 +37,15 @@ changed_sources() {
 
 if [[ ${1-} == --format ]]; then
   files '*.cpp' '*.h' | xargs clang-format-19 -i
+  "$ruff" format --quiet --no-cache
   exit
 fi
 
 files '*.cpp' '*.h' | xargs clang-format-19 --dry-run --Werror
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources --source-path=SCRIPTDIR:.
+"$ruff" format --quiet --no-cache --diff
+"$ruff" check --quiet --no-cache
+files 'bench/*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary
 if [[ ${1-} == --all ]]; then files '*.cpp'; else changed_sources; fi |
   xargs --no-run-if-empty -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy-19 -p build/release --quiet \

@@ -20,10 +20,11 @@ packages_for() {
       ;;
     lint)
       echo git:program:git clang-format-19:program:clang-format-19 \
-        clang-tidy-19:program:clang-tidy-19 shellcheck:program:shellcheck
+        clang-tidy-19:program:clang-tidy-19 shellcheck:program:shellcheck mypy:program:mypy
       ;;
+    fuzz) echo clang-19:program:clang++-19 libclang-rt-19-dev:header:fuzzer/FuzzedDataProvider.h ;;
     bench)
-      echo hyperfine:program:hyperfine jq:program:jq xz-utils:program:xz \
+      echo git:program:git hyperfine:program:hyperfine jq:program:jq xz-utils:program:xz \
         time:program:/usr/bin/time
       ;;
     score) echo python3:program:python3 ;;
@@ -72,4 +73,18 @@ require() {
     echo "dev: could not install them. Wick needs Debian 12, Ubuntu 24.04 or later." >&2
     exit 2
   fi
+}
+
+# from_conda PROGRAM PACKAGE: prints the path of a program that Debian 12 lacks, from conda-forge.
+from_conda() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/wick/${2/=/-}
+  if [[ ! -x $prefix/bin/$1 ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "dev: this needs $2. Install it, or install micromamba and run this again." >&2
+      exit 2
+    fi
+    echo "dev: installing $2 in $prefix" >&2
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$2" >&2
+  fi
+  echo "$prefix/bin/$1"
 }

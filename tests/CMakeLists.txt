@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(pugixml REQUIRED)
 include(GoogleTest)
 
 add_executable(wick-tests
@@ -14,10 +15,20 @@ add_executable(wick-tests
   ci_tools/patterns/patterns_test.cpp
   ci_tools/report/report_test.cpp
   ci_tools/runs/runs_test.cpp
+  ci_tools/schemas/check_test.cpp
+  ci_tools/schemas/clones_test.cpp
+  ci_tools/schemas/lint_test.cpp
   ci_tools/text/text_test.cpp
   ci_tools/triage/judge_test.cpp
+  ci_tools/triage/schema_fix_test.cpp
+  schema/compare_test.cpp
+  schema/parse_test.cpp
+  schema/properties_test.cpp
+  schema/sources/cxx_test.cpp
+  schema/sources/python_test.cpp
+  schema/sources/yaml_test.cpp
   support/support.cpp)
-target_link_libraries(wick-tests PRIVATE wick_ci GTest::gmock_main)
+target_link_libraries(wick-tests PRIVATE wick_ci GTest::gmock_main pugixml::pugixml)
 target_compile_definitions(wick-tests PRIVATE
   WICK_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WICK_EXECUTABLE="$<TARGET_FILE:wick>")
 # Test code need not be fast, and this halves its build time.

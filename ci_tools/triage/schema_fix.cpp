@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <utility>
 #include <vector>
 
 #include "ci_tools/text/strings.h"
@@ -25,7 +26,7 @@ SchemaFix mend(std::string_view text, const schema::Analysis& analysis) {
     if (diagnostic.severity != schema::Severity::Error) {
       continue;
     }
-    reasons.push_back(diagnostic.message);
+    reasons.push_back(diagnostic.message.substr(0, diagnostic.message.find("; did you mean")));
     const auto written =
         text.substr(diagnostic.span.begin, diagnostic.span.end - diagnostic.span.begin);
     if (const auto& meant = diagnostic.replacement; meant && !meant->empty() && !written.empty()) {
@@ -35,6 +36,23 @@ SchemaFix mend(std::string_view text, const schema::Analysis& analysis) {
   return {.explanation = joined(reasons, "; "),
           .remedy = steps.empty() ? "" : "Write " + joined(steps, " and ") + ".",
           .fixed = analysis.fixed.value_or("")};
+}
+
+/// Of a schema on several lines, PyTorch shows only a few. The marked one usually holds arguments.
+std::optional<SchemaFix> mend_marked_line(const Failure& failure) {
+  const auto lines = lines_of(failure.excerpt);
+  const auto marker = std::ranges::find_if(
+      lines, [](std::string_view line) { return contains(line, "<--- HERE"); });
+  if (marker == lines.end() || marker == lines.begin()) {
+    return std::nullopt;
+  }
+  auto arguments = trim(*(marker - 1));
+  consume(arguments, "E ");  // pytest's prefix
+  arguments.remove_suffix(arguments.ends_with(',') ? 1 : 0);
+  const auto text = fmt::format("f({}) -> ()", arguments);
+  auto analysis = schema::analyze(text);
+  return std::exchange(analysis.fixed, std::nullopt) ? std::optional(mend(text, analysis))
+                                                     : std::nullopt;
 }
 
 /// PyTorch's check lists the candidates below the old schema, and gives no reason.
@@ -61,9 +79,10 @@ std::optional<SchemaFix> explain_break(const schema::Schema& before, const Failu
 }  // namespace
 
 std::optional<SchemaFix> schema_fix(const Failure& failure) {
-  // A long line is cut when it is read, and what is left of a schema would seem malformed.
-  if (failure.kind != Kind::Schema || !contains(failure.symbol, "(") ||
-      !contains(failure.symbol, "->")) {
+  if (failure.pattern == "pytorch.parse-lines") {
+    return mend_marked_line(failure);
+  }
+  if (failure.kind != Kind::Schema || !contains(failure.symbol, "(")) {
     return std::nullopt;
   }
   const auto analysis = schema::analyze(failure.symbol);
@@ -71,6 +90,7 @@ std::optional<SchemaFix> schema_fix(const Failure& failure) {
     return failure.pattern == "pytorch.incompatible" ? explain_break(*analysis.schema, failure)
                                                      : std::nullopt;
   }
+  // Other messages quote a schema as PyTorch prints it, which need not parse.
   return failure.pattern.starts_with("pytorch.parse") || analysis.fixed
              ? std::optional(mend(failure.symbol, analysis))
              : std::nullopt;

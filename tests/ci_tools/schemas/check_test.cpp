@@ -1,0 +1,194 @@
+// What `wick schema check` makes of a change.
+
+#include "tests/ci_tools/schemas/project.h"
+
+namespace wick::ci {
+namespace {
+
+class Check : public SchemaProject {
+ protected:
+  void SetUp() override {
+    SchemaProject::SetUp();
+    library("a.cpp", kBlur + kCrop);
+    commit();
+    must("git checkout -qb change");
+  }
+
+  const std::string kBlur = def("blur(Tensor x) -> Tensor");
+  const std::string kCrop = def("crop(Tensor x, int k) -> Tensor");
+};
+
+TEST_F(Check, RefusesACxxTypeInASchemaAndNotInTheFunctionBesideIt) {
+  write("q.cpp",
+        "Tensor add(Tensor qa, Scalar b);\nTORCH_LIBRARY(quantized, m) {\n"
+        "  m.def(TORCH_SELECTIVE_SCHEMA(\"quantized::add.Scalar(Tensor qa, Scalar b) -> Tensor "
+        "qc\"));\n}\n");
+  commit();
+  must("git branch -f main; sed -i '1s/Scalar b/const Scalar\\& b/' q.cpp");
+  EXPECT_EQ(outcome(), "0");
+  must("sed -i '3s/Scalar b/const Scalar\\& b/' q.cpp");
+  commit();
+  const auto ran = run("wick schema check --base HEAD^ --head HEAD");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_EQ(ran.out, R"x(1 error in 3 schemas.
+
+q.cpp:3:66: error: 'const Scalar&' is a C++ type, not a schema type [cxx-type]
+    3 |   m.def(TORCH_SELECTIVE_SCHEMA("quantized::add.Scalar(Tensor qa, const Scalar& b) -> Tensor qc"));
+      |                                                                  ^~~~~~~~~~~~~
+      |                                                                  Scalar
+
+'wick schema lint --fix' mends 1 mistake.
+)x");
+}
+
+TEST_F(Check, TellsAdditionsRemovalsAndBreaksApart) {
+  library("a.cpp", def("crop(Tensor x, float k) -> Tensor"));
+  library("new/b.cu", def("pad(Tensor x) -> Tensor"));
+  EXPECT_EQ(outcome(), "1; n::blur operator-removed; n::crop argument-type-changed; n::pad");
+  const auto changes = json("check")["changes"];
+  EXPECT_TRUE(changes[0]["new"].is_null());
+  EXPECT_TRUE(changes[2]["old"].is_null());
+  EXPECT_EQ(changes[1]["findings"][0]["old_location"].dump(),
+            R"({"column":23,"file":"a.cpp","line":3})");
+  EXPECT_EQ(changes[1]["findings"][0]["new_location"]["line"], 2);
+  EXPECT_EQ(changes[1]["findings"][0]["breaks"].dump(),
+            R"(["positional_callers","saved_models","older_runtimes"])");
+}
+
+TEST_F(Check, MovingOrRespacingIsNoChange) {
+  must("git rm -q a.cpp");
+  write("b.py", "import torch\ntorch.library.define('n::blur', '( Tensor x )->(Tensor)')\n");
+  write("c.cpp", "void add(torch::Library& m) { " + kCrop + " }");
+  EXPECT_EQ(outcome(), "0");
+  write("c.cpp", "void add(torch::Library& m) { " + def("crop(Tensor x) -> Tensor") + " }");
+  EXPECT_EQ(outcome(), "1; n::crop argument-removed");
+}
+
+TEST_F(Check, AStaleBranchIsNotBlamedForOthersAdditions) {
+  must("git checkout -q main");
+  library("b.cpp", def("pad(Tensor x) -> Tensor"));
+  commit();
+  must("git checkout -q change");
+  EXPECT_EQ(outcome(), "0");
+  EXPECT_EQ(outcome("check --base main..."), "0");
+  EXPECT_EQ(outcome("check --base main"), "1; n::pad operator-removed");
+  EXPECT_THAT(json("check --base main")["notes"][0].get<std::string>(),
+              HasSubstr("--base main..."));
+}
+
+TEST_F(Check, ComparesEachDeclarationOfAnOperatorWithItsOwn) {
+  const auto branches = [&](const std::string& second) {
+    return kCrop + "#if A\n" + kBlur + "#else\n" + def(second) + "#endif";
+  };
+  library("a.cpp", branches("blur(Tensor x, int r) -> Tensor"));
+  write("ops.yaml", "- func: n::crop(Tensor x, int k) -> Tensor\n");
+  commit();
+  library("a.cpp", branches("blur(Tensor x, int r, int s=0) -> Tensor"));
+  must("rm ops.yaml");
+  EXPECT_EQ(outcome("check --base HEAD"), "0; n::blur");
+  library("a.cpp", kCrop + kBlur);
+  EXPECT_EQ(outcome("check --base HEAD"), "1; n::blur argument-removed");
+}
+
+TEST_F(Check, WhatBecomesUnreadableIsNotCalledRemoved) {
+  for (const auto* blur : {"m.def(\"blur\", &blur);", "m.def(kBlurSchema);", "DECLARE(m);",
+                           "m.def(\"blur({{ args }}) -> ()\");",
+                           "#define OP(name) m.def(#name \"(Tensor x) -> Tensor\")\nOP(blur);"}) {
+    library("a.cpp", kCrop + blur);
+    EXPECT_EQ(outcome(), "0; became-unreadable") << blur;
+  }
+}
+
+TEST_F(Check, WhatWasAlwaysUnreadableHidesNoRemoval) {
+  const std::string loop = "for (auto* s : kAll) m.def(s);\n";
+  library("a.cpp", kBlur + kCrop + loop);
+  commit();
+  library("a.cpp", "// " + kBlur + kCrop + loop);
+  EXPECT_EQ(outcome("check --base HEAD"), "1; n::blur operator-removed");
+  write("table.h", "const char* kAll[] = {\"blur(Tensor x) -> Tensor\"};");
+  EXPECT_EQ(outcome("check --base HEAD"), "0; became-unreadable");
+}
+
+TEST_F(Check, AnUnreadableDeclarationOfAnotherNameHidesNoRemoval) {
+  library("a.cpp", kCrop + "m.def(\"version\", &version);");
+  EXPECT_EQ(outcome(), "1; n::blur operator-removed");
+  commit();
+  library("a.cpp", kCrop);
+  EXPECT_EQ(outcome("check --base HEAD"), "0; unresolved-changed");
+}
+
+TEST_F(Check, WhatWasNeverReleasedIsFreeToChange) {
+  must("git tag v1");
+  library("a.cpp",
+          kCrop + def("blur(Tensor x, int r=1) -> Tensor") + def("pad(Tensor x) -> Tensor"));
+  commit();
+  library("a.cpp", kCrop + kBlur);
+  EXPECT_EQ(outcome("check --base HEAD"), "1; n::blur argument-removed; n::pad operator-removed");
+  EXPECT_EQ(outcome("check --base HEAD --released v1"),
+            "0; n::blur argument-removed; n::pad operator-removed");
+  library("a.cpp", kBlur);
+  EXPECT_THAT(outcome("check --base HEAD --released v1"),
+              testing::StartsWith("1; n::crop operator-removed"));
+}
+
+TEST_F(Check, APastedWaiverAcceptsThatChangeAndNoOther) {
+  library("a.cpp", def(R"(crop(Tensor x, str k='\\\\ # \"é') -> Tensor)"));
+  must("wick schema check | sed -nE '/\\[\\[schema.waiver/,/reason/p' >wick.toml || true");
+  EXPECT_EQ(outcome(), "0; n::blur operator-removed; n::crop argument-type-changed default-added");
+  EXPECT_EQ(json("check")["changes"][0]["excuse"], "waived");
+  library("a.cpp", kBlur + def("crop(Tensor x) -> Tensor"));
+  EXPECT_EQ(outcome(), "1; unused-waiver; unused-waiver; n::crop argument-removed");
+}
+
+TEST_F(Check, TakesSeveritiesAndRulesFromTheSettings) {
+  library("a.cpp", def("blur(Tensor? x) -> Tensor") + kCrop);
+  EXPECT_EQ(outcome(), "0; n::blur argument-type-widened");
+  write("wick.toml", "[schema]\nforward = 'Error'\n");
+  EXPECT_EQ(outcome(), "1; n::blur argument-type-widened");
+  write("wick.toml", "[schema]\nforward = 'error'\nseverity.argument-type-widened = 'ignore'\n");
+  EXPECT_EQ(outcome(), "0; n::blur");
+  library("a.cpp", def("blur(Tensor x) -> Tensor y") + kCrop);
+  write("wick.toml", "[schema]\nrules = 'pytorch'\n");
+  EXPECT_EQ(outcome(), "1; n::blur return-named");
+  EXPECT_EQ(outcome("check --rules wick"), "0; n::blur return-named");
+}
+
+TEST_F(Check, RefusesBadSettings) {
+  for (const auto& [text, complaint] :
+       {std::pair("[schema]\npaths = []", "wick.toml:2: 'paths' is not a known key"),
+        {"[schema.severity]\nremoved = 'error'", "'removed' is not a known key"},
+        {"[[schema.waiver]]\nold = 'f() -> ()'", "'reason' is needed"},
+        {"[[schema.waiver]]\nold = 'f'\nreason = 'x'", "'old' is not a valid schema"},
+        {"[[schema.namespace]]\nname = 'a::b'", "must be a namespace"}}) {
+    write("wick.toml", text);
+    EXPECT_THAT(outcome(), HasSubstr(complaint));
+  }
+}
+
+TEST_F(Check, RepeatsOldErrorsButNotOldWarnings) {
+  library("b.cpp", def("f(int a=0x10) -> ()") + def("g(double a) -> ()"));
+  EXPECT_EQ(outcome(), "1; cxx-type; misread-number; n::f");
+  commit();
+  EXPECT_EQ(outcome("check --base HEAD"), "1; cxx-type");
+  library("b.cpp", def("f(int a=0x10) -> ()") + def("g(float a) -> ()"));
+  EXPECT_EQ(outcome("check --base HEAD"), "0; n::g");
+}
+
+TEST_F(Check, NeverCallsWhatItCannotReadCompatible) {
+  EXPECT_THAT(outcome("check --base nowhere"),
+              HasSubstr("2; wick: .: the base, nowhere, is not in this repository"));
+  EXPECT_THAT(outcome("check --released v9"), testing::StartsWith("2; "));
+  write("ops.yaml", "- func: f() -> ()\n  tags: [\n");
+  EXPECT_THAT(outcome(), HasSubstr("2; wick: ops.yaml:3:1: this is not valid YAML"));
+  write("wick.toml", "[schema]\ninclude = 'docs'\n");
+  EXPECT_THAT(outcome(), HasSubstr("2; wick: found no operator schema"));
+}
+
+TEST_F(Check, TheFirstCommitIsComparedWithNothing) {
+  EXPECT_EQ(outcome("check --base HEAD^ --head HEAD"), "0; n::blur; n::crop");
+  must("rm -rf .git; git init -q");
+  EXPECT_EQ(outcome(), "0; n::blur; n::crop");
+}
+
+}  // namespace
+}  // namespace wick::ci
