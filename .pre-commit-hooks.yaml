@@ -4,7 +4,7 @@
   description: Find the mistakes in the operator schemas of the changed files.
   entry: wick schema lint
   language: system
-  files: '(?i)\.(py|ya?ml|cpp|cc|cxx|c\+\+|cppm|h|hh|hpp|hxx|inl|inc|ipp|cu|cuh|mm|hip|sycl|mu)$'
+  files: '(?i)\.(py|ya?ml|cpp|cc|cxx|c\+\+|cppm|h|hh|hpp|hxx|inl|inc|ipp|def|cu|cuh|mm|hip|sycl|mu)$'
   require_serial: true
 - id: wick-schema-check
   name: wick schema check

@@ -103,6 +103,7 @@ add_library(wick_ci STATIC
   schemas/file_set.cpp
   schemas/fix.cpp
   schemas/policy.cpp
+  schemas/revisions.cpp
   schemas/scanned_file.cpp
   schemas/unreadable.cpp
   text/time.cpp

@@ -98,6 +98,11 @@ TypeParser::Written TypeParser::type(bool may_have_size) {
   }
   const auto span = in_->span_from(start);
   const bool is_cxx = out.language == Language::Cxx;
+  if (const auto text = in_->text(span); text.ends_with('&') && !contains(text, "const") &&
+                                         out.value.type.kind == TypeKind::Tensor &&
+                                         !out.value.alias) {
+    out.hint = "a tensor that is written to is 'Tensor(a!)'";
+  }
   in_->error(is_cxx ? "cxx-type" : "python-type", span,
              quoted(in_->text(span)) + (is_cxx ? " is a C++" : " is a Python") +
                  " type, not a schema type" + (out.hint.empty() ? "" : "; ") +
@@ -320,7 +325,10 @@ void TypeParser::suffixes(Written& out, bool may_have_size) {
   if (in_->accept("[")) {
     out.value.size = list_size();
     in_->expect("]", "after the list's size");
-    wrap_in_list(out.value, annotation());
+    // `IntArrayRef[2]` was once how to write `int[2]`.
+    if (out.language != Language::Cxx || out.value.type.kind != TypeKind::List) {
+      wrap_in_list(out.value, annotation());
+    }
     if (in_->accept("?")) {
       make_optional(out);
     }

@@ -18,6 +18,8 @@ std::span<const Rule> rules() {
       {"invalid-default", "PyTorch cannot read this default for this type."},
       {"default-order", "A required argument follows one with a default."},
       {"namespace-mismatch", "A schema names another namespace than its library's."},
+      {"invalid-declaration", "PyTorch refuses the call that declares a schema."},
+      {"duplicate-operator", "One block declares an operator twice."},
       {"limit", "A schema is past a limit of size or nesting."},
       {"misread-number", "PyTorch accepts a number and reads it as another."},
       {"default-kind", "A default is of a kind that its type cannot hold."},
@@ -57,7 +59,9 @@ std::span<const Rule> rules() {
       {"positions-differ", "PyTorch refuses a change for no reason above."},
 
       {"became-unreadable", "A schema can no longer be read without running the code."},
+      {"declaration-removed", "One of several equal declarations of an operator was removed."},
       {"unresolved-changed", "An operator whose schema cannot be read was edited or removed."},
+      {"unexplained-waiver", "A waiver still has the reason that it was printed with."},
       {"unused-waiver", "A waiver matches no change."},
   });
   return kRules;

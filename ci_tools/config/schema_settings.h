@@ -27,7 +27,12 @@ struct NamespaceSetting {
   std::string name;
   std::string macro;               ///< that expands to it; if empty, it is the files' default
   std::vector<std::string> files;  ///< globs; all files if empty
+
+  bool operator==(const NamespaceSetting&) const = default;
 };
+
+/// The reason that a waiver is printed with.
+inline constexpr std::string_view kReasonToFillIn = "Say here why this break is acceptable.";
 
 struct Waiver {
   schema::Schema before;
@@ -54,6 +59,11 @@ struct SchemaSettings {
   [[nodiscard]] std::optional<schema::SourceKind> kind_of(const std::string& path) const;
   [[nodiscard]] schema::SourceSettings sources_for(const std::string& path) const;
   [[nodiscard]] std::string namespace_for(const std::string& path) const;
+
+  /// Whether both find the same in any one file.
+  [[nodiscard]] bool reads_like(const SchemaSettings& other) const {
+    return sources == other.sources && namespaces == other.namespaces && dumps == other.dumps;
+  }
 
   [[nodiscard]] Level level_of(std::string_view rule, Level usual) const;
 };

@@ -17,6 +17,10 @@ namespace fs = std::filesystem;
 
 bool is_regular(std::uint32_t mode) { return S_ISREG(mode); }
 
+bool is_left_out(const git_index_entry& entry) {
+  return is_regular(entry.mode) && (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0;
+}
+
 /// Git's own test, which trusts no entry that is as new as the index itself.
 bool is_unedited(const git_index_entry& entry, const struct stat& file, const struct stat& index) {
   const auto time_of = [](const timespec& time) {
@@ -72,18 +76,38 @@ bool Repository::ignores(const std::string& path) const {
   return is_ignored == 1;
 }
 
+void Repository::read_index(git_index** index) const {
+  const auto git = "git -C " + shell_word(folder_);
+  if (git_repository_index(index, repository_.get()) != 0) {
+    const auto reason = last_error();
+    std::string remedy = "-c index.skipHash=false update-index --force-write-index";
+    if (contains(reason, "sdir")) {
+      remedy = "sparse-checkout reapply --no-sparse-index";
+    } else if (contains(reason, "link")) {
+      remedy = "-c core.splitIndex=false update-index --no-split-index";
+    }
+    throw GitError(fmt::format("{}: cannot read git's index: {}. Pass --head, or run: {} {}",
+                               folder_, reason, git, remedy));
+  }
+  if (!fs::exists(git_index_path(*index)) && find_commit("HEAD")) {
+    throw GitError(
+        fmt::format("{}: nothing is checked out. Pass --head, or run: {} checkout", folder_, git));
+  }
+}
+
+std::optional<std::string> Repository::read_sparse_file(const std::string& path) const {
+  Handle<git_index, git_index_free> index;
+  read_index(index.out());
+  const auto* entry = git_index_get_bypath(index.get(), path.c_str(), 0);
+  return entry != nullptr && is_left_out(*entry)
+             ? std::optional(read_blob({.path = path, .blob = git_oid_tostr_s(&entry->id)}))
+             : std::nullopt;
+}
+
 std::vector<GitFile> Repository::work_tree_files(const std::string& folder,
                                                  const PathFilter& wanted) const {
   Handle<git_index, git_index_free> index;
-  if (git_repository_index(index.out(), repository_.get()) != 0) {
-    const auto reason = last_error();
-    const auto* remedy = contains(reason, "sdir") ? "sparse-checkout reapply --no-sparse-index"
-                         : contains(reason, "link")
-                             ? "-c core.splitIndex=false update-index --no-split-index"
-                             : "-c index.skipHash=false update-index --force-write-index";
-    throw GitError(fmt::format("{0}: cannot read git's index: {1}. Run: git -C {0} {2}", folder_,
-                               reason, remedy));
-  }
+  read_index(index.out());
   struct stat index_status{};
   stat(git_index_path(index.get()), &index_status);
   const auto root = work_tree().string();
@@ -108,8 +132,7 @@ std::vector<GitFile> Repository::work_tree_files(const std::string& folder,
     } else if (!exists && errno != ENOENT && errno != ENOTDIR) {
       throw Error(fmt::format("{}: cannot read it: {}", root + path,
                               std::generic_category().message(errno)));
-    } else if (!exists && is_regular(entry.mode) &&
-               (entry.flags_extended & GIT_INDEX_ENTRY_SKIP_WORKTREE) != 0) {
+    } else if (!exists && is_left_out(entry)) {
       files.push_back({.path = path, .blob = git_oid_tostr_s(&entry.id)});
     }
   }

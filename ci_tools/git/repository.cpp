@@ -102,17 +102,44 @@ Repository::Repository(std::string folder) : folder_(std::move(folder)) {
   repository_.reset(opened, git_repository_free);
 }
 
+bool Repository::is_shallow() const {
+  // libgit2 1.5 looks in the wrong place for a linked work tree.
+  return std::filesystem::exists(
+      std::filesystem::path(git_repository_commondir(repository_.get())) / "shallow");
+}
+
+std::string Repository::remote() const {
+  git_strarray names{};
+  git_remote_list(&names, repository_.get());
+  const std::vector<std::string> all(names.strings, names.strings + names.count);
+  git_strarray_dispose(&names);
+  return all.empty() || std::ranges::count(all, "origin") != 0 ? "origin" : all.front();
+}
+
+std::string Repository::command_to_fetch(const std::string& options,
+                                         const std::string& what) const {
+  const auto from = shell_word(remote());
+  return fmt::format(
+      "git -C {} fetch{}{} {} {}", shell_word(folder_), is_shallow() ? " --unshallow" : "", options,
+      from, what.empty() ? shell_word("+refs/heads/*:refs/remotes/" + remote() + "/*") : what);
+}
+
+std::string Repository::command_to_find_default_branch() const {
+  return fmt::format("{} && git -C {} remote set-head {} --auto", command_to_fetch(""),
+                     shell_word(folder_), shell_word(remote()));
+}
+
 void Repository::check(int status, const std::string& doing) const {
   if (status >= 0) {
     return;
   }
   const auto reason = last_error();
-  const auto* remedy = git_repository_is_shallow(repository_.get()) == 1
-                           ? "fetch --unshallow"
-                           : "fetch --refetch --no-filter";
-  throw GitError(
-      fmt::format("{}: cannot {}: {}. If the clone is shallow or partial, run: git -C {} {}",
-                  folder_, doing, reason, folder_, remedy));
+  if (is_shallow()) {
+    throw GitError(fmt::format("{}: cannot {} in this shallow clone; run: {}", folder_, doing,
+                               command_to_fetch("")));
+  }
+  throw GitError(fmt::format("{}: cannot {}: {}. If the clone is partial, run: {}", folder_, doing,
+                             reason, command_to_fetch(" --refetch --no-filter")));
 }
 
 std::optional<std::string> Repository::find_commit(const std::string& revision) const {
@@ -128,18 +155,25 @@ std::string Repository::commit(const std::string& revision, const std::string& r
   if (auto found = find_commit(revision)) {
     return *found;
   }
+  // CI often has a branch only as the remote's.
+  if (auto found = find_commit(remote() + "/" + revision); found && !revision.starts_with("HEAD")) {
+    return *found;
+  }
+  if (contains(revision, "..") || contains(revision, "^{")) {
+    throw GitError(fmt::format("{}, {}, does not name one commit", role, revision));
+  }
   // A server hands out a commit by its full hash only.
   const bool is_full = revision.size() == GIT_OID_HEXSZ && std::ranges::all_of(revision, is_hex);
-  const auto* shallow = git_repository_is_shallow(repository_.get()) == 1 ? " --unshallow" : "";
   throw GitError(
-      fmt::format("{}: {}, {}, is not in this repository; run: git -C {} fetch{} origin{}", folder_,
-                  role, revision, folder_, shallow, is_full ? " " + revision : ""));
+      fmt::format("{}: {}, {}, is not in this repository; run: {}", folder_, role, revision,
+                  is_full ? command_to_fetch("", revision) : command_to_fetch(" --tags")));
 }
 
 std::optional<std::string> Repository::branch_tip(const std::string& branch) const {
-  const auto names = branch.empty() ? std::vector<std::string>{"origin/HEAD", "origin/main",
-                                                               "origin/master", "main", "master"}
-                                    : std::vector<std::string>{"origin/" + branch, branch};
+  const auto from = remote() + "/";
+  const auto names = branch.empty() ? std::vector<std::string>{from + "HEAD", from + "main",
+                                                               from + "master", "main", "master"}
+                                    : std::vector<std::string>{from + branch, branch};
   for (const auto& name : names) {
     if (auto found = find_commit(name)) {
       return found;
@@ -157,7 +191,7 @@ std::string Repository::merge_base(const std::string& a, const std::string& b) c
     return git_oid_tostr_s(&base);
   }
   // libgit2 before 1.7 gives up at the edge of a shallow clone, even with the answer in reach.
-  if (git_repository_is_shallow(repository_.get()) == 1) {
+  if (is_shallow()) {
     const auto from_b = known_ancestors(repository_.get(), b);
     const std::set<std::string> shared(from_b.begin(), from_b.end());
     for (const auto& ancestor : known_ancestors(repository_.get(), a)) {
@@ -165,6 +199,9 @@ std::string Repository::merge_base(const std::string& a, const std::string& b) c
         return ancestor;
       }
     }
+  }
+  if (status == GIT_ENOTFOUND && !is_shallow()) {
+    throw GitError(fmt::format("{}: {:.7} and {:.7} have no history in common", folder_, a, b));
   }
   check(status, fmt::format("find where {:.7} and {:.7} part", a, b));
   return {};
@@ -176,7 +213,7 @@ bool Repository::is_before_first_commit(const std::string& revision) const {
                            ? find_commit(revision.substr(0, revision.size() - suffix.size()))
                            : std::nullopt;
     // From libgit2 1.7 on, the commits at the edge of a shallow clone seem to have no parent.
-    if (child && git_repository_is_shallow(repository_.get()) == 0) {
+    if (child && !is_shallow()) {
       return first_parents(*child, 2).size() == 1;
     }
   }

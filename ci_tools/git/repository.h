@@ -11,6 +11,7 @@
 #include "ci_tools/error.h"
 #include "ci_tools/git/diff.h"
 
+struct git_index;
 struct git_repository;
 
 namespace wick::ci {
@@ -86,7 +87,18 @@ class Repository {
   /// One Repository reads one blob at a time, so give each thread its own.
   [[nodiscard]] std::string read_blob(const GitFile& file) const;
 
+  /// A file that a sparse checkout leaves off the disk. Nothing for any other.
+  [[nodiscard]] std::optional<std::string> read_sparse_file(const std::string& path) const;
+
+  [[nodiscard]] std::string command_to_find_default_branch() const;
+
  private:
+  [[nodiscard]] bool is_shallow() const;
+  [[nodiscard]] std::string remote() const;
+  /// Fetches `what`, or else every branch.
+  [[nodiscard]] std::string command_to_fetch(const std::string& options,
+                                             const std::string& what = "") const;
+  void read_index(git_index** index) const;
   void add_untracked(const std::string& folder, const PathFilter& wanted,
                      const std::set<std::string>& tracked, std::vector<GitFile>& files) const;
   void check(int status, const std::string& doing) const;

@@ -115,9 +115,10 @@ std::string_view change_word(const SchemaChange& change) {
 }
 
 std::string waiver_for(const SchemaChange& change) {
-  return fmt::format("[[schema.waiver]]\n{}{}reason = \"Say here why this break is acceptable.\"\n",
+  return fmt::format("[[schema.waiver]]\n{}{}reason = \"{}\"\n",
                      change.before ? "old = " + toml_string(declared(*change.before)) + "\n" : "",
-                     change.after ? "new = " + toml_string(declared(*change.after)) + "\n" : "");
+                     change.after ? "new = " + toml_string(declared(*change.after)) + "\n" : "",
+                     kReasonToFillIn);
 }
 
 Excerpt excerpt_of(const Place& place, const std::optional<std::string>& replacement) {

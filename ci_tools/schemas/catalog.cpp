@@ -94,6 +94,17 @@ std::vector<schema::Diagnostic> diagnostics_of(const CatalogEntry& entry,
                                             entry.name_space),
                      .span = {.begin = begin, .end = begin + named.size()}});
   }
+  const schema::Span start{.begin = 0, .end = entry.declaration->text.text().find('(')};
+  if (!entry.declaration->fault.empty()) {
+    found.push_back(
+        {.rule = "invalid-declaration", .message = entry.declaration->fault, .span = start});
+  }
+  if (entry.is_repeat) {
+    found.push_back({.rule = "duplicate-operator",
+                     .message = "this block has declared " + to_string(entry.name) +
+                                " already; give one an overload's name",
+                     .span = start});
+  }
   return found;
 }
 
@@ -143,10 +154,17 @@ UnresolvedSchema CatalogGap::described() const {
 }
 
 Catalog::Catalog(const FileSet& files, const SchemaSettings& settings, const Workers& workers,
-                 const CatalogOptions& options) {
+                 const CatalogOptions& options)
+    : settings_(&settings) {
   scan(files, settings, workers, options);
   collect(settings);
   analyze(workers, options.similar);
+  std::set<std::tuple<const ScannedFile*, std::size_t, std::string>> seen;
+  for (auto& entry : entries_) {
+    entry.is_repeat =
+        entry.is_valid && entry.declaration->stretch != 0 &&
+        !seen.emplace(entry.file, entry.declaration->stretch, to_string(entry.name)).second;
+  }
 }
 
 void Catalog::scan(const FileSet& files, const SchemaSettings& settings, const Workers& workers,
@@ -155,7 +173,7 @@ void Catalog::scan(const FileSet& files, const SchemaSettings& settings, const W
   std::vector<std::string> problems(files.size());
   const auto scan_one = [&](std::size_t i, FileReader& reader) {
     const auto& file = files[i];
-    if (options.similar != nullptr) {
+    if (options.similar != nullptr && options.similar->settings_->reads_like(settings)) {
       const auto found = options.similar->files_.find(file.key);
       if (found != options.similar->files_.end() && is_same_blob(found->second->source(), file)) {
         scanned[i] = found->second;

@@ -19,7 +19,8 @@ struct CatalogEntry {
   std::string name_space = {};  ///< of its library, if that is known
   schema::OperatorName name = {};
   bool is_valid = false;
-  bool is_clean = false;  ///< it has no warning either
+  bool is_clean = false;   ///< it has no warning either
+  bool is_repeat = false;  ///< of one that is sure to be registered before it
   mutable std::shared_ptr<const schema::Analysis> parsed = {};
 
   [[nodiscard]] schema::Analysis analyze() const;
@@ -53,6 +54,7 @@ struct CatalogOptions {
 
 class Catalog {
  public:
+  /// `settings` must outlive it.
   Catalog(const FileSet& files, const SchemaSettings& settings, const Workers& workers,
           const CatalogOptions& options = {});
 
@@ -73,6 +75,7 @@ class Catalog {
   void collect(const SchemaSettings& settings);
   void analyze(const Workers& workers, const Catalog* similar);
 
+  const SchemaSettings* settings_;
   std::map<std::string, std::shared_ptr<const ScannedFile>> files_;
   std::vector<CatalogEntry> entries_;
   std::vector<CatalogGap> gaps_;

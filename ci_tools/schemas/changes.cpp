@@ -128,45 +128,78 @@ class ChangeFinder {
     const auto skip = [](auto* /*before*/, auto* /*after*/) {};
     const auto add = [&](auto* before, auto* after) { add_change(before, after); };
     take_pairs(rest, [](auto* a, auto* b) { return is_in_same_file(a, b) && is_same(a, b); }, skip);
+    take_pairs(
+        rest,
+        [&](auto* a, auto* b) {
+          return is_in_same_file(a, b) && all.before.size() > 1 && accepts(*a, *b);
+        },
+        add);
     take_pairs(rest, is_in_same_file, add);
     take_pairs(rest, is_same, skip);
     take_pairs(rest, [](auto* /*a*/, auto* /*b*/) { return true; }, add);
     if (all.before.empty() && !valid.empty()) {
       add_change(nullptr, valid.front());
     }
+    // A new branch of an #if beside the old declaration. Python tests often reuse a name.
+    for (const auto* extra : rest.after) {
+      const auto beside = std::ranges::find_if(
+          all.before, [&](const auto* old) { return is_in_same_file(old, extra); });
+      if (beside != all.before.end() && extra->file->source().kind != schema::SourceKind::Python &&
+          std::ranges::none_of(all.before,
+                               [&](const auto* old) { return accepts(*old, *extra); })) {
+        add_change(*beside, extra);
+      }
+    }
     Entries told;
     for (const auto* gone : rest.before) {
       const auto is_it = [&](const CatalogEntry* other) { return is_same(gone, other); };
       if (!has_invalid && !garbled_files_.contains(gone->file->source().key) &&
-          std::ranges::none_of(valid, is_it) && std::ranges::none_of(told, is_it)) {
+          std::ranges::none_of(told, is_it)) {
         told.push_back(gone);
         account_for(*gone, valid);
       }
     }
   }
 
+  [[nodiscard]] bool accepts(const CatalogEntry& before, const CatalogEntry& after) const {
+    return compare_versions(before.schema(), after.schema(), settings_->rules).backward;
+  }
+
   /// For a declaration with no counterpart. Its callers are left with those that remain.
   void account_for(const CatalogEntry& gone, const Entries& remaining) {
-    const auto serves = std::ranges::find_if(remaining, [&](const CatalogEntry* entry) {
-      return compare_versions(gone.schema(), entry->schema(), settings_->rules).backward;
-    });
-    if (serves != remaining.end()) {
+    const auto name = to_string(gone.name);
+    auto serves =
+        std::ranges::find_if(remaining, [&](const auto* entry) { return is_same(&gone, entry); });
+    if (serves == remaining.end()) {
+      serves =
+          std::ranges::find_if(remaining, [&](const auto* entry) { return accepts(gone, *entry); });
+    }
+    if (serves != remaining.end() && is_same(&gone, *serves)) {
+      const auto other = (*serves)->place();
+      if (!is_in_same_file(&gone, *serves)) {
+        // Two extensions whose namespaces the build supplies may each have an operator of this
+        // name.
+        remark(gone.place(), gone.name.name_space.empty() ? Level::Warning : Level::Note,
+               "declaration-removed", name,
+               fmt::format("this declaration of {} is gone; another remains at {}:{}", name,
+                           other.file, other.line));
+      }
+    } else if (serves != remaining.end()) {
       add_change(&gone, *serves);
-    } else if (const auto* gap = unreadable_.successor(gone)) {
-      const auto name = to_string(gone.name);
+    } else if (const auto successor = unreadable_.successor(gone)) {
       const auto was = gone.place();
-      warn(*gap, "became-unreadable", name,
-           fmt::format("{}, which was at {}:{}, was not compared: it may be declared here, but {}",
-                       name, was.file, was.line, gap->unresolved->reason));
+      remark(successor->place, Level::Warning, "became-unreadable", name,
+             fmt::format("{}, which was at {}:{}, may still be declared, and was not compared: {}",
+                         name, was.file, was.line, successor->reason));
     } else {
       add_change(&gone, remaining.empty() ? nullptr : remaining.front());
     }
   }
 
-  void warn(const CatalogGap& gap, const std::string& rule, const std::string& name,
-            const std::string& message) {
-    if (const auto level = settings_->level_of(rule, Level::Warning); level != Level::Ignore) {
-      report_->diagnostics.push_back({.place = gap.described().place,
+  void remark(Place place, Level usual, const std::string& rule, const std::string& name,
+              const std::string& message) {
+    if (const auto level = settings_->level_of(rule, usual); level != Level::Ignore) {
+      report_->diagnostics.push_back({.place = std::move(place),
                                       .level = level,
                                       .rule = rule,
                                       .message = message,
@@ -174,33 +207,40 @@ class ChangeFinder {
     }
   }
 
-  /// Nothing can be judged about an operator of which only the name is known, but it can be pointed
-  /// out.
+  /// Nothing can be judged about what cannot be read, but a change to it can be pointed out.
   void watch_unresolved(const Catalog& before, const Catalog& after) {
-    const auto squeezed = [](const CatalogGap& gap) {
-      return replace_all(replace_all(gap.unresolved->text, " ", ""), "\n", "");
+    const auto identity = [](const CatalogGap& gap) {
+      auto text = gap.unresolved->pattern + gap.unresolved->text;
+      std::erase_if(text, [](char c) { return is_space(c) || c == '\n'; });
+      return text;
     };
-    std::multimap<std::string_view, const CatalogGap*> now;
+    std::multimap<std::string, const CatalogGap*> arrived;
     for (const auto& gap : after.gaps()) {
-      now.emplace(gap.unresolved->pattern, &gap);
+      arrived.emplace(identity(gap), &gap);
     }
+    std::vector<const CatalogGap*> left;
     for (const auto& gap : before.gaps()) {
-      const auto [first, last] = now.equal_range(gap.unresolved->pattern);
-      if (contains(gap.unresolved->pattern, "*") ||
-          std::any_of(first, last, [&](const auto& other) {
-            return squeezed(*other.second) == squeezed(gap);
-          })) {
-        continue;
+      if (const auto twin = arrived.find(identity(gap)); twin != arrived.end()) {
+        arrived.erase(twin);
+      } else {
+        left.push_back(&gap);
       }
-      const auto name = gap.described().name;
-      const auto readable = operators_.find(name);
-      if (first != last) {
-        warn(*first->second, "unresolved-changed", name,
-             fmt::format("{} was edited, and was not compared: {}", name,
-                         first->second->unresolved->reason));
+    }
+    std::map<std::pair<std::string, std::string>, const CatalogGap*> edited;
+    for (const auto& [text, gap] : arrived) {
+      edited[{gap->file->source().key, gap->unresolved->pattern}] = gap;
+    }
+    for (const auto* gap : left) {
+      const auto old = gap->described();
+      const auto readable = operators_.find(old.name);
+      if (const auto now = edited.find({gap->file->source().key, gap->unresolved->pattern});
+          now != edited.end()) {
+        remark(now->second->described().place, Level::Warning, "unresolved-changed", old.name,
+               fmt::format("{} was edited, and was not compared: {}", old.name,
+                           now->second->unresolved->reason));
       } else if (readable == operators_.end() || readable->second.after.empty()) {
-        warn(gap, "unresolved-changed", name,
-             fmt::format("{}, whose schema could not be read, seems to be gone", name));
+        remark(old.place, Level::Warning, "unresolved-changed", old.name,
+               fmt::format("{} seems to be gone, and was never read: {}", old.name, old.reason));
       }
     }
   }

@@ -9,6 +9,7 @@
 #include "ci_tools/schemas/changes.h"
 #include "ci_tools/schemas/fix.h"
 #include "ci_tools/schemas/policy.h"
+#include "ci_tools/schemas/revisions.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
@@ -37,60 +38,10 @@ Project project_of(const std::string& path, const SchemaRequest& request) {
       .settings = with_options(config ? read_config(*config).schema : SchemaSettings(), request)};
 }
 
-/// A commit or, if `commit` is empty, the work tree.
-class Revision {
- public:
-  Revision(const Repository& repository, const std::string& name, const std::string& role)
-      : repository_(&repository) {
-    if (!name.empty() || repository.work_tree().empty()) {
-      commit_ = repository.commit(name.empty() ? "HEAD" : name, role);
-    }
-  }
-
-  [[nodiscard]] const std::string& commit() const { return commit_; }
-
-  [[nodiscard]] SchemaSettings settings(const SchemaRequest& request) const {
-    const std::string name(kConfigName);
-    const auto on_disk = repository_->work_tree() / name;
-    if (!request.config.empty() || (commit_.empty() && fs::exists(on_disk))) {
-      return with_options(
-          read_config(request.config.empty() ? fs::proximate(on_disk) : fs::path(request.config))
-              .schema,
-          request);
-    }
-    const auto text = commit_.empty() ? std::nullopt : repository_->read_file(commit_, name);
-    return with_options(text ? parse_config(*text, name).schema : SchemaSettings(), request);
-  }
-
-  [[nodiscard]] FileSet files(const SchemaSettings& settings) const {
-    return commit_.empty() ? files_in_work_tree(*repository_, settings)
-                           : files_in_commit(*repository_, commit_, settings);
-  }
-
- private:
-  const Repository* repository_;
-  std::string commit_;
-};
-
-/// Empty before the first commit.
-std::string find_base(const Repository& repository, const std::string& name,
-                      const std::string& head) {
-  if (name.empty() ? head.empty() && repository.is_new()
-                   : repository.is_before_first_commit(name)) {
-    return "";
-  }
-  if (!name.empty() && !name.ends_with("...")) {
-    return repository.commit(name, "the base");
-  }
-  const auto tip = name.empty() ? repository.branch_tip("")
-                                : repository.commit(name.substr(0, name.size() - 3), "the base");
-  if (!tip) {
-    throw Error(fmt::format(
-        "the repository has no main or master branch to find the base on; pass --base, or run: "
-        "git -C {} fetch origin HEAD:refs/remotes/origin/HEAD",
-        repository.folder()));
-  }
-  return repository.merge_base(*tip, head.empty() ? repository.commit("HEAD", "the head") : head);
+SchemaSettings settings_of(const Revision& revision, const SchemaRequest& request) {
+  return with_options(request.config.empty() ? revision.settings().value_or(SchemaSettings())
+                                             : read_config(request.config).schema,
+                      request);
 }
 
 [[noreturn]] void refuse_empty(const std::string& where) {
@@ -195,8 +146,12 @@ SchemaReport dump_schemas(const SchemaRequest& request, const Workers& workers) 
   }
   const Repository repository(request.repository.empty() ? "." : request.repository);
   const Revision revision(repository, request.head, "the revision");
-  auto settings = revision.settings(request);
-  if (!request.paths.empty()) {
+  auto settings = settings_of(revision, request);
+  for (const auto& path : request.paths) {
+    settings.include = {path};
+    if (revision.files(settings).empty()) {
+      throw Error(path + ": no source file is there");
+    }
     settings.include = request.paths;
   }
   const Catalog catalog(revision.files(settings), settings, workers,
@@ -216,14 +171,15 @@ SchemaReport diff_schemas(const SchemaRequest& request, const Workers& workers) 
   const auto old_files = side(request.paths[0]);
   const Catalog after(side(request.paths[1]), project.settings, workers);
   const Catalog before(old_files, project.settings, workers, {.similar = &after});
-  if (before.is_empty() && after.is_empty()) {
-    refuse_empty(request.paths[0] + " or " + request.paths[1]);
+  if (before.is_empty()) {  // anything would be compatible with that
+    refuse_empty(request.paths[0]);
   }
   auto report = compare(before, after, project.settings);
   for (const auto& entry : before.entries()) {
     for (auto& diagnostic :
          entry.is_valid ? std::vector<SchemaDiagnostic>() : entry.diagnose(project.settings)) {
       diagnostic.level = std::max(diagnostic.level, Level::Warning);
+      diagnostic.edits.clear();
       diagnostic.message += "; this old schema was not compared";
       report.diagnostics.push_back(std::move(diagnostic));
     }
@@ -234,14 +190,14 @@ SchemaReport diff_schemas(const SchemaRequest& request, const Workers& workers) 
 SchemaReport check_schemas(const SchemaRequest& request, const Workers& workers) {
   const Repository repository(request.repository.empty() ? "." : request.repository);
   const Revision head(repository, request.head, "the head");
-  const auto base = find_base(repository, request.base, head.commit());
+  const auto base = head.base(request.base);
   const auto release =
       request.released.empty() ? "" : repository.commit(request.released, "the release");
-  const auto settings = head.settings(request);
-  const auto old_files = base.empty() ? FileSet() : files_in_commit(repository, base, settings);
+  const auto settings = settings_of(head, request);
+  const auto old = old_side(repository, base, head, settings, !request.config.empty());
   const Catalog after(head.files(settings), settings, workers,
-                      {.revision = head.commit(), .other_side = &old_files});
-  const Catalog before(old_files, settings, workers, {.revision = base, .similar = &after});
+                      {.revision = head.commit(), .other_side = &old.files});
+  const Catalog before(old.files, old.settings, workers, {.revision = base, .similar = &after});
   if (before.is_empty() && after.is_empty() && after.unread().empty()) {
     refuse_empty("either commit");
   }
@@ -257,7 +213,8 @@ SchemaReport check_schemas(const SchemaRequest& request, const Workers& workers)
                     counted(after.unread().size(), "file")));
   }
   if (!release.empty() && report.changes_at(Level::Error) + report.changes_at(Level::Warning) > 0) {
-    const Catalog released(files_in_commit(repository, release, settings), settings, workers,
+    const auto side = old_side(repository, release, head, settings, !request.config.empty());
+    const Catalog released(side.files, side.settings, workers,
                            {.revision = release, .similar = &before});
     excuse_unreleased(released, request.released, settings, report);
   }
@@ -268,6 +225,9 @@ SchemaReport check_schemas(const SchemaRequest& request, const Workers& workers)
         fmt::format("The head is not known to contain {0}, so what was added there counts as "
                     "removed. --base {0}... starts from the merge base.",
                     request.base));
+  }
+  if (before.is_empty()) {
+    report.notes.emplace_back("The base has no schema, so there was nothing to break.");
   }
   report.base = base;
   report.head = head.commit();

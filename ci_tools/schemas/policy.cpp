@@ -38,19 +38,24 @@ void apply_waivers(const SchemaSettings& settings, SchemaReport& report) {
         is_used = true;
       }
     }
-    const auto level = settings.level_of("unused-waiver", Level::Warning);
-    if (!is_used && level != Level::Ignore) {
-      const auto name = to_string(waiver.before.name);
-      const bool differs = std::ranges::count(report.changes, name, &SchemaChange::name) != 0;
-      report.diagnostics.push_back(
-          {.place = {.file = waiver.file, .line = waiver.line, .column = 1, .end_column = 1},
-           .level = level,
-           .rule = "unused-waiver",
-           .message =
-               differs
-                   ? fmt::format("this waiver names another change to {} than the one made", name)
-                   : fmt::format("this waiver for {} matches no change; delete it", name),
-           .name = name});
+    const auto name = to_string(waiver.before.name);
+    const auto warn = [&](const std::string& rule, const std::string& message) {
+      if (const auto level = settings.level_of(rule, Level::Warning); level != Level::Ignore) {
+        report.diagnostics.push_back(
+            {.place = {.file = waiver.file, .line = waiver.line, .column = 1, .end_column = 1},
+             .level = level,
+             .rule = rule,
+             .message = message,
+             .name = name});
+      }
+    };
+    if (is_used && waiver.reason == kReasonToFillIn) {
+      warn("unexplained-waiver", fmt::format("say why this break of {} is acceptable", name));
+    } else if (!is_used && std::ranges::count(report.changes, name, &SchemaChange::name) != 0) {
+      warn("unused-waiver",
+           fmt::format("this waiver names another change to {} than the one made", name));
+    } else if (!is_used) {
+      warn("unused-waiver", fmt::format("this waiver for {} matches no change; delete it", name));
     }
   }
 }
@@ -65,8 +70,10 @@ void excuse_unreleased(const Catalog& release, const std::string& name,
     bool was_released = false;
     // A release may hold it in a form that cannot be read. One of unknown name counts in its file.
     bool is_safe = std::ranges::none_of(release.gaps(), [&](const CatalogGap& gap) {
-      return could_be(gap, wanted) && (gap.unresolved->pattern != "*" ||
-                                       gap.file->source().name == change.before->place.file);
+      return could_be(gap, wanted) &&
+             (gap.unresolved->pattern != "*" ||
+              gap.unresolved->kind == schema::Unresolved::Kind::MacroCall ||
+              gap.file->source().name == change.before->place.file);
     });
     for (const auto& entry : release.entries()) {
       if (!could_be_same(entry.name, wanted)) {

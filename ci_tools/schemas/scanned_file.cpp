@@ -23,7 +23,7 @@ ScannedFile::ScannedFile(SourceFile file, std::string text, const SchemaSettings
     index_lines();
     const auto where = place({.begin = error.offset, .end = error.offset});
     throw Error(fmt::format("{}:{}:{}: {}{}", where.file, where.line, where.column, error.what(),
-                            revision.empty() ? "" : fmt::format(" (in {:.7})", revision)));
+                            revision.empty() ? "" : fmt::format(" (in commit {:.7})", revision)));
   }
   if (findings_.declarations.empty() && findings_.unresolved.empty()) {
     std::string().swap(text_);

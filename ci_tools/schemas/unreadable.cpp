@@ -1,105 +1,149 @@
 #include "ci_tools/schemas/unreadable.h"
 
-#include <tuple>
-
 #include "ci_tools/text/paths.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
 namespace {
 
+using GapKind = schema::Unresolved::Kind;
+
 /// A name with fewer known letters than this says next to nothing.
 constexpr std::ptrdiff_t kTellingLetters = 3;
 
-auto identity_of(const CatalogGap& gap) {
-  return std::tuple(gap.file->source().key, gap.unresolved->pattern, gap.unresolved->reason);
+/// Editing a template's arguments does not make it a new one.
+std::string identity_of(const CatalogGap& gap) {
+  const auto& unresolved = *gap.unresolved;
+  return unresolved.pattern + "\n" + unresolved.reason +
+         (unresolved.kind == GapKind::MacroCall ? unresolved.text : "");
+}
+
+/// `DECLARE(m)` could declare anything, and `DECLARE(4)` could declare pack_4bit.
+bool has_fitting_arguments(const schema::Unresolved& call, const std::string& name) {
+  const auto wanted = replace_all(lowercase(name), "_", "");
+  const auto arguments = replace_all(lowercase(call.text), "_", "");
+  const auto words = split(arguments, " \"(");
+  return words.empty() || contains(replace_all(lowercase(call.reason), "_", ""), wanted) ||
+         std::ranges::any_of(words, [&](std::string_view word) {
+           return contains(wanted, word) || contains(word, wanted);
+         });
 }
 
 }  // namespace
 
 bool could_be(const CatalogGap& gap, const schema::OperatorName& name) {
   return (gap.name_space.empty() || name.name_space.empty() || gap.name_space == name.name_space) &&
-         glob_match(gap.unresolved->pattern,
-                    to_string(schema::OperatorName{.name = name.name, .overload = name.overload}));
+         glob_match(gap.unresolved->pattern, to_string(schema::OperatorName{
+                                                 .name = name.name, .overload = name.overload})) &&
+         (gap.unresolved->kind != GapKind::MacroCall ||
+          has_fitting_arguments(*gap.unresolved, name.name));
 }
 
 Unreadable::Unreadable(const Catalog& before, const Catalog& after)
     : before_(&before), after_(&after) {
-  std::map<decltype(identity_of({})), int> surplus;
-  std::map<std::string, int> moved;  // by pattern and reason, from files that are gone
-  for (const auto& gap : before.gaps()) {
-    if (after.files().contains(gap.file->source().key)) {
-      --surplus[identity_of(gap)];
-    } else {
-      ++moved[gap.unresolved->pattern + gap.unresolved->reason];
+  for (const auto& [side, other] : {std::pair(&before, &after), {&after, &before}}) {
+    for (const auto& [key, file] : side->files()) {
+      const auto twin = other->files().find(key);
+      if (twin == other->files().end() ||
+          (twin->second != file &&
+           (file->text().empty() || twin->second->text() != file->text()))) {
+        changed_.insert(key);
+      }
     }
   }
+  // One that only moves with its file is not new.
+  std::map<std::pair<std::string, std::string>, int> old;
+  for (const auto& gap : before.gaps()) {
+    const auto& key = gap.file->source().key;
+    ++old[{after.files().contains(key) ? key : "", identity_of(gap)}];
+  }
   for (const auto& gap : after.gaps()) {
-    if (++surplus[identity_of(gap)] > 0 &&
-        --moved[gap.unresolved->pattern + gap.unresolved->reason] < 0) {
+    if (--old[{gap.file->source().key, identity_of(gap)}] < 0 &&
+        --old[{"", identity_of(gap)}] < 0) {
       new_gaps_.insert(&gap);
     }
   }
 }
 
-const CatalogGap* Unreadable::successor(const CatalogEntry& gone) {
-  const CatalogGap* any = nullptr;
+std::optional<UnresolvedSchema> Unreadable::successor(const CatalogEntry& gone) {
+  std::map<std::string, const CatalogGap*> fitting;
   for (const auto& gap : after_->gaps()) {
-    if (!could_be(gap, gone.name)) {
-      continue;
-    }
-    const auto& pattern = gap.unresolved->pattern;
-    const auto& key = gap.file->source().key;
-    const bool is_near =
-        key == gone.file->source().key || !after_->files().contains(gone.file->source().key);
-    const bool is_telling = std::ranges::count_if(pattern, is_alnum) >= kTellingLetters;
-    if (!contains(pattern, "*") || (is_telling && is_changed(key)) ||
-        (new_gaps_.contains(&gap) && (is_near || !gap.unresolved->is_doubtful))) {
-      return &gap;
-    }
-    any = any == nullptr || is_near ? &gap : any;
-  }
-  return any != nullptr && is_still_mentioned(gone) ? any : nullptr;
-}
-
-bool Unreadable::is_changed(const std::string& key) const {
-  const auto old = before_->files().find(key);
-  return old == before_->files().end() || old->second->text() != after_->files().at(key)->text();
-}
-
-/// Whether the change has written the name somewhere that it was not, such as in a table.
-bool Unreadable::is_still_mentioned(const CatalogEntry& gone) {
-  const auto& name = gone.name.name;
-  const auto mentions = [&](const Catalog& side, const Catalog& other) {
-    std::ptrdiff_t count = 0;
-    for (const auto& [key, file] : side.files()) {
-      const auto twin = other.files().find(key);
-      if (twin != other.files().end() && twin->second == file) {
-        continue;
+    if (could_be(gap, gone.name)) {
+      if (accounts_for(gap, gone)) {
+        return gap.described();
       }
-      const auto all =
-          static_cast<std::ptrdiff_t>(count_mentions(file->source().kind, text_of(*file), name));
-      const auto declared =
-          std::ranges::count_if(file->findings().declarations, [&](const schema::Declaration& d) {
-            const std::string_view text = d.text.text();
-            return contains_word(text, name);
-          });
-      count += std::max<std::ptrdiff_t>(all - declared, 0);
+      fitting.emplace(gap.file->source().key, &gap);
     }
-    return count;
-  };
-  return mentions(*after_, *before_) > mentions(*before_, *after_);
+  }
+  std::ptrdiff_t schemas_gained = 0;
+  std::string holder;
+  for (const auto& key : changed_) {
+    const auto was = loose_mentions(*before_, key, gone.name.name);
+    const auto now = loose_mentions(*after_, key, gone.name.name);
+    schemas_gained += now.schemas - was.schemas;
+    holder = now.schemas > was.schemas ? key : holder;
+    if (now.names > was.names && fitting.contains(key)) {
+      return fitting[key]->described();
+    }
+    if (now.names > was.names && key == gone.file->source().key) {
+      return UnresolvedSchema{
+          .place = gone.place(),
+          .name = {},
+          .reason = "its name is now passed to something that Wick does not know"};
+    }
+  }
+  if (schemas_gained <= 0) {
+    return std::nullopt;
+  }
+  return UnresolvedSchema{.place = gone.place(),
+                          .name = {},
+                          .reason = "its text is now in " +
+                                    after_->files().at(holder)->source().name +
+                                    ", outside any declaration that Wick knows"};
 }
 
-const std::string& Unreadable::text_of(const ScannedFile& file) {
-  if (!file.text().empty()) {
-    return file.text();
+bool Unreadable::accounts_for(const CatalogGap& gap, const CatalogEntry& gone) const {
+  const auto& pattern = gap.unresolved->pattern;
+  const auto& key = gap.file->source().key;
+  const auto kind = gap.unresolved->kind;
+  const bool is_telling = std::ranges::count_if(pattern, is_alnum) >= kTellingLetters;
+  if (!contains(pattern, "*") ||
+      (is_telling && kind == GapKind::Declaration && changed_.contains(key))) {
+    return true;
   }
-  const auto [entry, is_new] = texts_.try_emplace(&file);
-  if (is_new && file.source().kind != schema::SourceKind::Dump) {
-    entry->second = reader_.read(file.source());
+  const bool is_same_library = !gap.name_space.empty() && gap.name_space == gone.name.name_space;
+  const bool names_it = is_telling || (kind == GapKind::MacroCall && !gap.unresolved->text.empty());
+  return new_gaps_.contains(&gap) &&
+         (is_near(key, gone) || names_it || (is_same_library && kind == GapKind::Declaration));
+}
+
+/// In the operator's file or, if that is gone, in one of its language.
+bool Unreadable::is_near(const std::string& key, const CatalogEntry& gone) const {
+  const auto& home = gone.file->source();
+  return key == home.key || (!after_->files().contains(home.key) &&
+                             after_->files().at(key)->source().kind == home.kind);
+}
+
+/// Those that are not part of a declaration that could be read.
+schema::Mentions Unreadable::loose_mentions(const Catalog& side, const std::string& key,
+                                            const std::string& name) {
+  const auto found = side.files().find(key);
+  if (found == side.files().end() || found->second->source().kind > schema::SourceKind::Python) {
+    return {};
   }
-  return entry->second;
+  const auto& file = *found->second;
+  if (file.text().empty() && !texts_.contains(&file)) {
+    texts_[&file] = reader_.read(file.source());
+  }
+  auto mentions =
+      count_mentions(file.source().kind, file.text().empty() ? texts_[&file] : file.text(), name);
+  for (const auto& declaration : mentions.names > 0 ? std::span(file.findings().declarations)
+                                                    : std::span<const schema::Declaration>()) {
+    const auto own = schema::count_mentions(declaration.text.text(), name).names;
+    mentions.schemas = std::max<std::ptrdiff_t>(mentions.schemas - own, 0);
+    mentions.names = std::max<std::ptrdiff_t>(mentions.names - own, 0);
+  }
+  return mentions;
 }
 
 }  // namespace wick::ci

@@ -1,14 +1,17 @@
 // Tells an operator that is gone from one that can no longer be read.
 //
 // Large projects always have some declarations of unknown name. If those could account for any
-// operator, no removal would ever be reported. So one accounts for an operator only if it has the
-// operator's name, or if the change gives a reason to think so.
+// operator, no removal would ever be reported. So the change itself has to give a reason to think
+// that the operator lives on.
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
 #include "ci_tools/schemas/catalog.h"
+#include "schema/sources/mentions.h"
 
 namespace wick::ci {
 
@@ -20,15 +23,17 @@ class Unreadable {
   Unreadable(const Catalog& before, const Catalog& after);
 
   /// The place on the new side that may now declare `gone`, if there is one.
-  const CatalogGap* successor(const CatalogEntry& gone);
+  std::optional<UnresolvedSchema> successor(const CatalogEntry& gone);
 
  private:
-  [[nodiscard]] bool is_changed(const std::string& key) const;
-  bool is_still_mentioned(const CatalogEntry& gone);
-  const std::string& text_of(const ScannedFile& file);
+  [[nodiscard]] bool accounts_for(const CatalogGap& gap, const CatalogEntry& gone) const;
+  [[nodiscard]] bool is_near(const std::string& key, const CatalogEntry& gone) const;
+  schema::Mentions loose_mentions(const Catalog& side, const std::string& key,
+                                  const std::string& name);
 
   const Catalog* before_;
   const Catalog* after_;
+  std::set<std::string> changed_;  ///< the keys of files that may differ
   std::set<const CatalogGap*> new_gaps_;
   std::map<const ScannedFile*, std::string> texts_;
   FileReader reader_;

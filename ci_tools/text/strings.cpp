@@ -91,6 +91,13 @@ std::size_t utf8_length(std::string_view text) {
   return overlong || unassignable ? 0 : length;
 }
 
+std::string shell_word(std::string_view text) {
+  const bool is_plain = !text.empty() && std::ranges::all_of(text, [](char c) {
+    return is_alnum(c) || contains("-_./:", {&c, 1});
+  });
+  return is_plain ? std::string(text) : "'" + replace_all(text, "'", "'\\''") + "'";
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -97,6 +97,9 @@ std::string shorten(std::string_view text, std::size_t limit);
 /// The length of the UTF-8 character that starts `text`, or 0 if it is not well formed.
 std::size_t utf8_length(std::string_view text);
 
+/// `text` as one word of a shell command.
+std::string shell_word(std::string_view text);
+
 /// "1 job", "2 jobs".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -5,7 +5,9 @@ add_library(wick_schema_sources STATIC
   autogen.cpp
   cxx.cpp
   cxx_tokens.cpp
+  cxx_values.cpp
   mapped_text.cpp
+  mentions.cpp
   python.cpp
   python_calls.cpp
   python_infer.cpp

@@ -102,8 +102,19 @@ std::optional<Schema> out_form(Schema schema) {
 std::optional<Schema> generated_overload(const Schema& original, const OperatorName& name) {
   auto schema = original;
   schema.name = name;
+  // `add_` and `__iadd__` are forms of `add` and `__add__`.
+  auto base = original.name.name;
+  if (base.starts_with("__i") && base.ends_with("__") && base != name.name) {
+    base.erase(2, 1);
+  } else if (base.ends_with('_') && !base.ends_with("__")) {
+    base.pop_back();
+  }
+  if (name.name != base && name.name != base + "_functional") {
+    return std::nullopt;
+  }
   if (name.overload != "out" && !name.overload.ends_with("_out")) {
-    return functional_form(std::move(schema));
+    return name.overload == original.name.overload ? functional_form(std::move(schema))
+                                                   : std::nullopt;
   }
   const bool is_in_place = original.name.name.ends_with('_') && !original.arguments.empty() &&
                            original.arguments.front().is_written();

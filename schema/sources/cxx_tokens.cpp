@@ -12,6 +12,11 @@ using Kind = SourceToken::Kind;
 
 constexpr std::size_t kLongestRawDelimiter = 16;
 
+struct Conditional {
+  bool is_settled = false;  ///< no later branch can be taken
+  bool is_dead = false;
+};
+
 class Lexer {
  public:
   explicit Lexer(std::string_view file)
@@ -24,7 +29,7 @@ class Lexer {
         directive();
       } else {
         SourceTokens dropped(file_);
-        line(dead_depth_ == 0 ? out_.code : dropped);
+        line(is_dead() ? dropped : out_.code);
       }
     }
     return std::move(out_);
@@ -105,22 +110,32 @@ class Lexer {
     return true;
   }
 
+  void follow_conditional(std::string_view name, std::string_view condition) {
+    if (name.starts_with("if")) {
+      conditionals_.push_back({.is_settled = is_dead()});
+    } else if (name == "endif" && !conditionals_.empty()) {
+      conditionals_.pop_back();
+    }
+    if (!conditionals_.empty() && (name.starts_with("if") || name.starts_with("el"))) {
+      auto& open = conditionals_.back();
+      open.is_dead = open.is_settled || condition == "0" || condition == "false";
+      open.is_settled = open.is_settled || condition == "1" || condition == "true";
+    }
+  }
+
+  [[nodiscard]] bool is_dead() const {
+    return !conditionals_.empty() && conditionals_.back().is_dead;
+  }
+
   void directive() {
     const auto hash = file_.substr(at_++, 1);
     const auto name = word();
     const auto macro = name == "define" ? word() : "";
     SourceTokens rest(file_);
     line(rest);
-    const bool is_false = rest.size() == 1 && (rest.is(0, "0") || rest.is(0, "false"));
-    if (dead_depth_ > 0 && name.starts_with("if")) {
-      ++dead_depth_;
-    } else if (dead_depth_ > 1) {
-      dead_depth_ -= name == "endif" ? 1 : 0;
-    } else if (name.starts_with("if") || name.starts_with("el") || name == "endif") {
-      dead_depth_ = is_false ? 1 : 0;
-    }
+    follow_conditional(name, rest.size() == 1 ? rest[0].text : "");
     out_.code.add(Kind::Directive, hash);
-    if (!macro.empty() && dead_depth_ == 0) {
+    if (!macro.empty() && !is_dead()) {
       out_.macros.push_back({.name = macro, .body = std::move(rest)});
     }
   }
@@ -128,7 +143,7 @@ class Lexer {
   std::string_view file_;
   std::size_t at_;
   CxxFile out_;
-  int dead_depth_ = 0;  ///< how many conditionals, from an `#if 0` on, are open
+  std::vector<Conditional> conditionals_;
 };
 
 }  // namespace

@@ -13,8 +13,8 @@ struct Macro {
   SourceTokens body;  ///< starts with the parameter list, if there is one
 };
 
-/// Comments and `#if 0` blocks are dropped. Every other branch of an #if is kept, and each
-/// directive leaves one token.
+/// Comments and what `#if 0` or `#if 1` rules out are dropped. Every other branch of an #if is
+/// kept, and each directive leaves one token.
 struct CxxFile {
   SourceTokens code;
   std::vector<Macro> macros;

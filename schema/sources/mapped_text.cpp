@@ -28,7 +28,7 @@ void MappedText::append(std::string_view text, Span source, char quote) {
   text_ += text;
   auto* last = pieces_.empty() ? nullptr : &pieces_.back();
   if (last != nullptr && last->text.end == piece.text.begin && last->source.end == source.begin &&
-      last->is_verbatim() && piece.is_verbatim()) {
+      !last->is_shared && last->is_verbatim() && piece.is_verbatim()) {
     last->text.end = piece.text.end;
     last->source.end = source.end;
   } else {
@@ -36,8 +36,9 @@ void MappedText::append(std::string_view text, Span source, char quote) {
   }
 }
 
-void MappedText::append(const MappedText& other) {
+void MappedText::append(const MappedText& other, bool is_shared) {
   for (auto piece : other.pieces_) {
+    piece.is_shared = piece.is_shared || is_shared;
     piece.text = {.begin = piece.text.begin + text_.size(), .end = piece.text.end + text_.size()};
     pieces_.push_back(piece);
   }
@@ -116,7 +117,7 @@ std::vector<Edit> MappedText::edits(Span span, std::string replacement) const {
   std::vector<Edit> found;
   auto covered = span.begin;
   for (const auto& piece : pieces_in(span)) {
-    if (piece.text.begin > covered) {
+    if (piece.text.begin > covered || piece.is_shared) {
       return {};
     }
     covered = piece.text.end;

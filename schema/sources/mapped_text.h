@@ -33,7 +33,8 @@ class MappedText {
 
   /// `quote` is the one that encloses the bytes at `source`, or '\0'.
   void append(std::string_view text, Span source, char quote = '\0');
-  void append(const MappedText& other);
+  /// What `is_shared` may have other uses, and is never edited.
+  void append(const MappedText& other, bool is_shared = false);
   void append_hole();
 
   /// Appends the value of a C++ or Python literal's `body`, which starts at `offset` in the file.
@@ -51,6 +52,7 @@ class MappedText {
     Span text;
     Span source;
     char quote = '\0';
+    bool is_shared = false;
 
     [[nodiscard]] bool is_verbatim() const {
       return text.end - text.begin == source.end - source.begin;

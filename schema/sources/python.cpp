@@ -1,6 +1,7 @@
 // Goes through a module as Python would, keeping track of imports and constants. It takes every
 // branch, unrolls loops over constants, and reads each function once, after the code around it.
 
+#include <set>
 #include <utility>
 
 #include "schema/characters.h"
@@ -27,6 +28,7 @@ class Module {
         budget_(kSpareBudget + (4 * std::ssize(file))) {}
 
   Findings run() {
+    find_unsteady_names();
     PythonScope globals;
     run_scope({.begin = 0, .end = file_.statements.size()}, globals, false);
     for (const auto& [name, variable] : globals.variables) {
@@ -42,6 +44,7 @@ class Module {
   /// One run through a module, class or function.
   struct Frame {
     PythonScope* scope;
+    std::set<std::string_view> globals = {};  ///< or nonlocal
     std::map<std::size_t, Block> later = {};  ///< bodies, by their header's index
     /// For each open branch, what the variables that it has set held before.
     std::vector<std::map<std::string, std::optional<PythonValue>>> branches = {};
@@ -54,6 +57,35 @@ class Module {
   [[nodiscard]] Range statement(std::size_t index) const {
     const auto range = file_.statements[index].range;
     return tokens().is(range.begin, "async") ? range.from(range.begin + 1) : range;
+  }
+
+  /// A function may change these at any time, and it is not known when functions are called.
+  void find_unsteady_names() {
+    for (std::size_t i = 0; i < tokens().size(); ++i) {
+      if (tokens().is(i, "del")) {
+        mutated_.insert(tokens()[i + 1].text);
+      } else if (tokens().is(i, "global") || tokens().is(i, "nonlocal")) {
+        do {
+          rebound_.insert(tokens()[++i].text);
+        } while (tokens().is(++i, ","));
+        --i;
+      } else if ((tokens().is(i + 1, "[") && tokens().is(tokens().after(i + 1), "=")) ||
+                 (tokens().is(i + 1, ".") &&
+                  is_one_of(tokens()[i + 2].text,
+                            {"append", "extend", "insert", "pop", "remove", "add", "update",
+                             "clear", "discard", "popitem", "setdefault"}))) {
+        mutated_.insert(tokens()[i].text);
+      }
+    }
+  }
+
+  [[nodiscard]] PythonValue steady(std::string_view name, const PythonValue& value) const {
+    if (rebound_.contains(name) && !frame_->globals.contains(name)) {
+      return value.is(Kind::TorchLibrary) ? PythonValue(Kind::TorchLibrary, "") : value.or_else({});
+    }
+    return (value.is(Kind::Sequence) || value.is(Kind::Dict)) && mutated_.contains(name)
+               ? PythonValue()
+               : value;
   }
 
   void run_scope(Block block, PythonScope& scope, bool is_class) {
@@ -104,11 +136,15 @@ class Module {
     } else if (keyword == "def" || keyword == "class") {
       bind(tokens()[range.begin + 1].text, function_at(index));
       frame_->later[index] = body;
+    } else if (keyword == "global" || keyword == "nonlocal") {
+      for (auto i = range.begin + 1; i < range.end; ++i) {
+        frame_->globals.insert(tokens()[i].text);
+      }
     } else if (keyword == "for") {
       for_loop(range, body);
     } else if (keyword == "with") {
       with_block(range, body);
-    } else {
+    } else if (keyword != "if" || range.size() != 2 || !tokens().is(range.begin + 1, "False")) {
       forget_local_names(range);
       if (keyword == "while") {
         forget_assigned(body);
@@ -147,7 +183,7 @@ class Module {
                                                                  ? std::nullopt
                                                                  : std::optional(old->second.now));
     }
-    scope.bind(name, value);
+    scope.bind(name, steady(name, value));
   }
 
   /// Runs a block that Python might not.
@@ -180,6 +216,11 @@ class Module {
     const auto module = joined({.begin = range.begin + 1, .end = keyword});
     const auto names =
         tokens().is(keyword + 1, "(") ? tokens().inside(keyword + 1) : range.from(keyword + 1);
+    if (module == "torch.library" && tokens().is(names.begin, "*")) {
+      for (const std::string name : {"Library", "define", "custom_op", "triton_op"}) {
+        bind(name, {Kind::Symbol, "torch.library." + name});
+      }
+    }
     for (const auto& part : tokens().split(names, ",")) {
       const auto as = tokens().find(part, "as");
       const auto name =
@@ -238,11 +279,6 @@ class Module {
       for (const auto& target : parts) {
         assign(target.before(tokens().find(target, ":")), value);
       }
-    } else if (tokens().is(range.begin + 1, ".")) {  // `names.append(...)`
-      if (const auto old = frame_->scope->look_up(name);
-          old.is(Kind::Sequence) || old.is(Kind::Dict)) {
-        bind(name, {});
-      }
     }
   }
 
@@ -280,13 +316,16 @@ class Module {
       const auto range = statement(index);
       evaluator().spend(range.size(), tokens().offset(range.begin));
       const auto first = tokens()[range.begin].text;
-      if (first == "continue" || first == "break" ||
-          (first == "if" && !tokens().has(range, "hasattr"))) {
+      // `if not hasattr(torch.ops.ns, name)` only keeps an operator from being declared twice.
+      if (is_one_of(first, {"continue", "break", "return", "match", "elif"}) ||
+          (first == "if" &&
+           !(tokens().is(range.begin + 1, "not") && tokens().is(range.begin + 2, "hasattr")))) {
         return false;
       }
       for (auto i = range.begin; i < range.end; ++i) {
         declares = declares || (tokens().is(i + 1, "(") &&
-                                (tokens().is(i, "define") || tokens()[i].text.ends_with("_op")));
+                                (tokens().is(i, "define") || tokens().is(i, "triton_op") ||
+                                 tokens()[i].text.ends_with("custom_op")));
       }
     }
     return declares;
@@ -330,6 +369,8 @@ class Module {
   const SourceSettings* settings_;
   std::int64_t budget_;
   Findings found_;
+  std::set<std::string_view> mutated_;
+  std::set<std::string_view> rebound_;
   Frame* frame_ = nullptr;
   int depth_ = 0;
 };

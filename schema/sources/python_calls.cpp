@@ -13,6 +13,11 @@ using Kind = PythonValue::Kind;
 
 constexpr std::string_view kBuiltAtRunTime = "it is built at run time";
 
+bool names_a_library(std::string_view variable) {
+  const auto padded = "_" + lowercase(variable) + "_";
+  return contains(padded, "_lib_") || contains(padded, "library");
+}
+
 class CallReader {
  public:
   CallReader(PythonEvaluator& evaluator, Range statement, const SourceSettings& settings,
@@ -38,7 +43,7 @@ class CallReader {
       define_in({.begin = start, .end = open - 2}, PythonCall(*tokens_, open));
     } else if ((is_torchs && is_one_of(last, {"custom_op", "triton_op"})) ||
                std::ranges::count(settings_->custom_ops, last) != 0) {
-      custom_op(open, start == statement_.begin + 1 ? decorated : PythonValue());
+      custom_op(open, start == statement_.begin + 1 ? decorated : PythonValue(), is_torchs);
     } else if (last == "direct_register_custom_op") {
       register_directly(PythonCall(*tokens_, open));
     }
@@ -76,13 +81,16 @@ class CallReader {
   }
 
   /// An operator whose namespace alone is not known can still be read.
-  Declaration name_of(Range argument) {
+  Declaration name_of(Range argument, bool needs_namespace) {
     auto declaration = text_of(argument);
     const std::string text = declaration.text.text();
     const auto colons = text.find("::");
     if (colons != npos && text.find(MappedText::kHole) < colons &&
         text.find(MappedText::kHole, colons) == npos) {
       declaration.text = MappedText(text.substr(colons + 2));
+    }
+    if (colons == npos && !declaration.text.has_holes() && needs_namespace) {
+      declaration.fault = "this name needs a namespace, as in 'my_ops::" + text + "'";
     }
     return declaration;
   }
@@ -96,8 +104,11 @@ class CallReader {
     const auto value = evaluator_->evaluate(receiver);
     auto declaration = text_of(argument);
     declaration.library = library_of(value);
+    if (value.is(Kind::TorchLibrary) && !value.items().empty()) {
+      declaration.fault = "a library of the kind IMPL cannot define operators; use DEF or FRAGMENT";
+    }
     const std::string_view text = declaration.text.text();
-    const bool is_named_so = contains(lowercase((*tokens_)[receiver.end - 1].text), "lib") &&
+    const bool is_named_so = names_a_library((*tokens_)[receiver.end - 1].text) &&
                              is_bare_name(text.substr(0, text.find('('))) &&
                              (declaration.text.has_holes() || contains(text, "("));
     if (value.is(Kind::TorchLibrary) || is_named_so || looks_like_schema(text)) {
@@ -114,10 +125,13 @@ class CallReader {
     }
     auto rest = text_of(signature);
     if (is_word_start(char_at(trim(rest.text.text()), 0))) {
-      rest.library = library_of(evaluator_->evaluate(name));
+      const auto first = evaluator_->evaluate(name);
+      rest.library = library_of(first);
+      rest.fault =
+          first.is(Kind::Text) ? "the name is given apart, so this must start at its '('" : "";
       found_->add(std::move(rest), kBuiltAtRunTime);
     } else {
-      add_joined(name_of(name), rest.text);
+      add_joined(name_of(name, true), rest.text);
     }
   }
 
@@ -131,7 +145,7 @@ class CallReader {
   }
 
   /// As a decorator, as `custom_op(name, fn)`, or as `custom_op(name)(fn)`.
-  void custom_op(std::size_t open, PythonValue function) {
+  void custom_op(std::size_t open, PythonValue function, bool is_torchs) {
     const PythonCall call(*tokens_, open);
     const auto name = call.argument(0, "name");
     if (name.empty()) {
@@ -139,7 +153,7 @@ class CallReader {
     }
     if (const auto schema = call.argument(npos, "schema");
         !schema.empty() && !evaluator_->evaluate(schema).is_symbol("None")) {
-      add_joined(name_of(name), text_of(schema).text);
+      add_joined(name_of(name, is_torchs), text_of(schema).text);
       return;
     }
     if (const auto next = tokens_->after(open); next < statement_.end && tokens_->is(next, "(")) {
@@ -147,7 +161,7 @@ class CallReader {
     } else if (const auto given = call.argument(1, "fn"); !given.empty()) {
       function = evaluator_->evaluate(given);
     }
-    infer(name_of(name), function, call, npos);
+    infer(name_of(name, is_torchs), function, call, npos);
   }
 
   /// vLLM's helper, which the projects around it use too.
@@ -168,12 +182,21 @@ class CallReader {
     if (mutated.is_symbol("None") || (given.empty() && !call.keywords.contains("**"))) {
       mutated = {Kind::Sequence, ""};
     }
-    const auto inferred = infer_signature(*evaluator_, function, mutated);
+    const auto tags = call.argument(npos, "tags");
+    const auto inferred = infer_signature(
+        *evaluator_, function, mutated,
+        tags.empty() ? PythonValue(Kind::Sequence, "") : evaluator_->evaluate(tags));
     if (inferred.problem.empty()) {
+      declaration.fault = inferred.fault.empty() ? declaration.fault : inferred.fault;
       add_joined(std::move(declaration), MappedText(inferred.signature));
-    } else {
-      found_->add_unresolved(declaration, inferred.problem);
+      return;
     }
+    found_->add_unresolved(declaration, inferred.problem);
+    const auto header = function.header();
+    for (auto i = header.begin + 1; i < header.end; ++i) {
+      found_->unresolved.back().text += (*tokens_)[i].text;
+    }
+    evaluator_->spend(header.size(), declaration.offset);
   }
 
   PythonEvaluator* evaluator_;
@@ -190,7 +213,9 @@ void read_python_calls(PythonEvaluator& evaluator, Range statement, const Python
   const auto& tokens = evaluator.tokens();
   CallReader reader(evaluator, statement, settings, found);
   for (auto i = statement.begin + 1; i < statement.end; ++i) {
-    if (tokens.is(i, "(") && tokens.is_word(i - 1)) {
+    if (tokens.is(i, "(") && contains(tokens[i - 1].text, "assertRaises")) {
+      i = tokens.after(i) - 1;  // a test of a schema that is meant to be wrong
+    } else if (tokens.is(i, "(") && tokens.is_word(i - 1)) {
       reader.read(i, decorated);
     }
   }

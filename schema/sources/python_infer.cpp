@@ -6,7 +6,6 @@
 
 #include "schema/characters.h"
 #include "schema/parse_default.h"
-#include "schema/print.h"
 
 namespace wick::schema {
 namespace {
@@ -58,7 +57,7 @@ std::string literal_default(const PythonValue& value) {
     return value.text();
   }
   if (value.is_string() || value.is(Device)) {
-    return declared_value({.data = value.text()});
+    return '"' + value.text() + '"';  // PyTorch escapes nothing
   }
   const auto dtype = last_component(value.text());
   return value.is_symbol("torch." + std::string(dtype)) && dtype_number(dtype) ? std::string(dtype)
@@ -70,7 +69,7 @@ class Inference {
   Inference(PythonEvaluator& evaluator, PythonValue mutated)
       : evaluator_(&evaluator), tokens_(&evaluator.tokens()), mutated_(std::move(mutated)) {}
 
-  Inferred run(Range header) {
+  Inferred run(Range header, const PythonValue& tags) {
     const auto open = tokens_->find(header, "(");
     std::string signature = "(";
     std::size_t index = 0;
@@ -79,8 +78,15 @@ class Inference {
       signature += signature.size() > 1 ? ", " : "";
       signature += is_star ? "*" : parameter(part, index++);
     }
-    signature += ") -> " + returns(header.from(tokens_->find(header, "->") + 1));
-    return {.signature = problem_.empty() ? signature : "", .problem = problem_};
+    signature += ") -> " + tagged(returns(header.from(tokens_->find(header, "->") + 1)), tags);
+    std::string fault;
+    for (const auto& item : mutated_.items()) {
+      if (!written_.contains(item.text())) {
+        fault = "mutates_args names " + quoted(item.text()) +
+                ", which is not a tensor parameter of the function";
+      }
+    }
+    return {.signature = problem_.empty() ? signature : "", .problem = problem_, .fault = fault};
   }
 
  private:
@@ -104,6 +110,8 @@ class Inference {
     if (type.starts_with("Tensor") &&
         (mutated_.is(Text) || std::ranges::any_of(mutated_.items(), is_it))) {
       type.insert(std::string_view("Tensor").size(), "(a" + std::to_string(index) + "!)");
+      written_.insert(name);
+      written_types_ += written_types_.empty() ? type : ", " + type;
     }
     if (equals == part.end) {
       return type + " " + name;
@@ -113,6 +121,22 @@ class Inference {
       give_up("the default of " + quoted(name));
     }
     return type + " " + name + "=" + value;
+  }
+
+  /// An operator that is tagged as in-place or out returns the tensors that it writes to.
+  std::string tagged(const std::string& plain, const PythonValue& tags) {
+    if (written_.empty() || plain == "()") {
+      return plain;
+    }
+    for (const auto& tag : tags.is(Sequence) ? tags.items() : std::span(&tags, 1)) {
+      if (tag.is_symbol("torch.Tag.inplace") || tag.is_symbol("torch.Tag.out")) {
+        return written_.size() == 1 ? written_types_ : "(" + written_types_ + ")";
+      }
+      if (!tag.is_symbol("None") && !(tag.is(Symbol) && contains(tag.text(), "Tag."))) {
+        give_up("its list of tags");
+      }
+    }
+    return plain;
   }
 
   std::string returns(Range annotation) {
@@ -181,13 +205,15 @@ class Inference {
   PythonEvaluator* evaluator_;
   const SourceTokens* tokens_;
   PythonValue mutated_;
+  std::set<std::string> written_;
+  std::string written_types_;
   std::string problem_;
 };
 
 }  // namespace
 
 Inferred infer_signature(PythonEvaluator& evaluator, const PythonValue& function,
-                         const PythonValue& mutated) {
+                         const PythonValue& mutated, const PythonValue& tags) {
   if (!function.is(Function)) {
     return {.signature = {}, .problem = "its function is not defined in this file, or is wrapped"};
   }
@@ -196,7 +222,7 @@ Inferred infer_signature(PythonEvaluator& evaluator, const PythonValue& function
   if (!is_listed && !(mutated.is_string() && mutated.text() == "unknown")) {
     return {.signature = {}, .problem = "its mutates_args is not a constant"};
   }
-  return Inference(evaluator, mutated).run(function.header());
+  return Inference(evaluator, mutated).run(function.header(), tags);
 }
 
 }  // namespace wick::schema

@@ -8,12 +8,13 @@
 namespace wick::schema {
 
 struct Inferred {
-  std::string signature;  ///< "(Tensor x) -> Tensor"
-  std::string problem;    ///< why there is none
+  std::string signature;   ///< "(Tensor x) -> Tensor"
+  std::string problem;     ///< why there is none
+  std::string fault = {};  ///< why PyTorch would refuse the function all the same
 };
 
-/// `mutated` is the value of `mutates_args`.
+/// `mutated` and `tags` are the values of `mutates_args` and `tags`.
 Inferred infer_signature(PythonEvaluator& evaluator, const PythonValue& function,
-                         const PythonValue& mutated);
+                         const PythonValue& mutated, const PythonValue& tags);
 
 }  // namespace wick::schema

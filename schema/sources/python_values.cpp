@@ -79,10 +79,10 @@ const PythonValue::Data& PythonValue::data() const {
   return data_ ? *data_ : unknown;
 }
 
-void PythonValue::print_to(MappedText& out) const {
+void PythonValue::print_to(MappedText& out, bool is_shared) const {
   if (is(Text) || (is(Number) && to_integer(text())) || is_symbol("None") || is_symbol("True") ||
       is_symbol("False")) {
-    out.append(mapped());
+    out.append(mapped(), is_shared);
   } else {
     out.append_hole();
   }
@@ -95,7 +95,9 @@ PythonValue PythonValue::or_else(const PythonValue& other) const {
   }
   // The other is a stand-in for when PyTorch is too old, or the library is not yet made.
   const auto is_torchs = [](const PythonValue& value) {
-    return value.is(TorchLibrary) || (value.is(Symbol) && value.text().starts_with("torch."));
+    return value.is(TorchLibrary) || value.is_symbol("torch") || value.is_symbol("torch.Tensor") ||
+           (value.is(Symbol) && (value.text().starts_with("torch.library") ||
+                                 value.text().starts_with("torch._library")));
   };
   if (is_torchs(*this) != is_torchs(other)) {
     return is_torchs(other) ? other : *this;
@@ -221,8 +223,9 @@ PythonValue PythonEvaluator::sum(const std::vector<Range>& terms) {
     return {};
   }
   MappedText text;
-  for (const auto& value : values) {
-    (value.is(Text) ? value : PythonValue()).print_to(text);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    (values[i].is(Text) ? values[i] : PythonValue())
+        .print_to(text, !tokens_->is_string(terms[i].begin));
   }
   return {Text, std::move(text)};
 }
@@ -299,7 +302,10 @@ PythonValue PythonEvaluator::call(const PythonValue& callee, std::size_t open) {
   if (is_one_of(name, {"torch.library.Library", "torch.library._scoped_library"}) ||
       std::ranges::count(settings_->library_classes, last_component(callee.text())) != 0) {
     const auto name_space = first();
-    return {TorchLibrary, name_space.is_string() ? name_space.text() : ""};
+    return {TorchLibrary, name_space.is_string() ? name_space.text() : "",
+            name.starts_with("torch.") && evaluate(call.argument(1, "kind")).text() == "IMPL"
+                ? std::vector<PythonValue>(1)
+                : std::vector<PythonValue>()};
   }
   if (name == "range") {
     return range_of(each(call.positional));
@@ -359,7 +365,7 @@ void PythonEvaluator::append_formatted(std::string_view body, char quote, bool i
       out.append(body.substr(brace, 1), {.begin = offset + brace, .end = offset + end + 1}, quote);
     } else {
       end = std::min(body.find('}', end), body.size());
-      evaluate(tokens_->file(), body.substr(brace + 1, end - brace - 1)).print_to(out);
+      evaluate(tokens_->file(), body.substr(brace + 1, end - brace - 1)).print_to(out, true);
     }
     body.remove_prefix(std::min(end + 1, body.size()));
   }

@@ -23,7 +23,7 @@ class PythonValue {
     Sequence,      ///< a tuple, list or set
     Dict,          ///< its items are pairs
     Symbol,        ///< something imported or built in, by its dotted name; items are its subscripts
-    TorchLibrary,  ///< its text is the namespace, if that is known
+    TorchLibrary,  ///< its text is the namespace, if known; one for kernels only has an item
     Device,
     Function,
   };
@@ -46,7 +46,7 @@ class PythonValue {
   [[nodiscard]] Range header() const { return data().header; }
 
   /// Appends `str(value)`, or a hole.
-  void print_to(MappedText& out) const;
+  void print_to(MappedText& out, bool is_shared = false) const;
 
   /// What can be said of a variable that holds either this or `other`.
   [[nodiscard]] PythonValue or_else(const PythonValue& other) const;

@@ -72,6 +72,9 @@ class SourceTokens {
   }
   /// The non-empty parts between such separators.
   [[nodiscard]] std::vector<Range> split(Range range, std::string_view separator) const;
+  [[nodiscard]] Range first_argument(std::size_t open) const {
+    return inside(open).before(find(inside(open), ","));
+  }
   [[nodiscard]] std::vector<Range> arguments(std::size_t open) const {
     return split(inside(open), ",");
   }

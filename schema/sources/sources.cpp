@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "schema/characters.h"
-#include "schema/sources/cxx_tokens.h"
-#include "schema/sources/python_tokens.h"
 #include "schema/sources/readers.h"
 
 namespace wick::schema {
@@ -154,6 +152,12 @@ void Findings::add_unresolved(const Declaration& declaration, std::string_view r
 }
 
 std::optional<SourceKind> source_kind(std::string_view path) {
+  if (path.ends_with(".in")) {  // what CMake's configure_file reads
+    return !path.ends_with(".in.in") &&
+                   source_kind(path.substr(0, path.size() - 3)) == SourceKind::Cxx
+               ? std::optional(SourceKind::Cxx)
+               : std::nullopt;
+  }
   const auto dot = path.rfind('.');
   const auto extension = dot == npos ? "" : lowercase(path.substr(dot + 1));
   if (extension == "py") {
@@ -164,7 +168,7 @@ std::optional<SourceKind> source_kind(std::string_view path) {
   }
   if (is_one_of<std::string_view>(
           extension, {"cpp", "h", "cc", "cu", "cuh", "hpp", "cxx", "c++", "hh", "hxx", "mm", "hip",
-                      "inl", "inc", "ipp", "sycl", "mu", "cppm"})) {
+                      "inl", "inc", "ipp", "def", "sycl", "mu", "cppm"})) {
     return SourceKind::Cxx;
   }
   return std::nullopt;
@@ -196,35 +200,6 @@ Findings read_source(SourceKind kind, std::string_view text, const SourceSetting
       return read_dump(text);
   }
   return {};
-}
-
-std::size_t count_mentions(SourceKind kind, std::string_view text, std::string_view word) {
-  if (!is_one_of(kind, {SourceKind::Cxx, SourceKind::Python}) || word.empty() ||
-      text.size() > kMaxSourceBytes || search(text, word) == npos) {
-    return 0;
-  }
-  std::vector<SourceTokens> parts;
-  if (kind == SourceKind::Python) {
-    parts.push_back(tokenize_python(text).tokens);
-  } else {
-    auto file = tokenize_cxx(text);
-    parts.push_back(std::move(file.code));
-    for (auto& macro : file.macros) {
-      parts.push_back(std::move(macro.body));
-    }
-  }
-  std::size_t count = 0;
-  for (const auto& tokens : parts) {
-    for (std::size_t i = 0; i < tokens.size(); ++i) {
-      const auto token = tokens[i].text;
-      const auto is_whole = [&](std::size_t at) {
-        return !is_word(char_at(token, at - 1)) && !is_word(char_at(token, at + word.size()));
-      };
-      const bool is_argument = token == word && (tokens.is(i - 1, "(") || tokens.is(i - 1, ","));
-      count += is_argument || (tokens.is_string(i) && has_any(token, word, is_whole)) ? 1 : 0;
-    }
-  }
-  return count;
 }
 
 }  // namespace wick::schema

@@ -22,6 +22,8 @@ struct SourceSettings {
   std::vector<std::string> schema_macros;                  ///< used like TORCH_SELECTIVE_SCHEMA
   std::vector<std::string> library_classes;                ///< used like torch.library.Library
   std::vector<std::string> custom_ops;                     ///< used like torch.library.custom_op
+
+  bool operator==(const SourceSettings&) const = default;
 };
 
 /// The library that a schema is declared in.
@@ -36,16 +38,25 @@ struct Declaration {
   std::size_t offset = 0;
   Library library = {};
   bool allows_type_variables = false;
+  /// Declarations of one file with the same number, other than 0, are sure to run together.
+  std::size_t stretch = 0;
+  std::string fault = {};  ///< why PyTorch refuses it, whatever its text
 };
 
 /// A place that declares, or may declare, something that cannot be read.
 struct Unresolved {
+  enum class Kind : std::uint8_t {
+    Declaration,
+    MacroBody,  ///< declares nothing until the macro is called
+    MacroCall,  ///< may declare nothing at all; its text is its arguments
+  };
+
   std::size_t offset = 0;
   Library library = {};
   std::string pattern = "*";  ///< "name.overload", in which `*` is what is not known
   std::string reason = {};
-  std::string text = {};     ///< as much as can be read
-  bool is_doubtful = false;  ///< it may declare nothing at all
+  std::string text = {};  ///< as much as can be read
+  Kind kind = Kind::Declaration;
 };
 
 struct Findings {
@@ -84,8 +95,5 @@ std::optional<SourceKind> source_kind(std::string_view path);
 /// Offsets count from the start of `text`, which may begin with a byte order mark.
 /// Throws SourceError.
 Findings read_source(SourceKind kind, std::string_view text, const SourceSettings& settings = {});
-
-/// How often a C++ or Python file has `word` in a string, or as a bare argument of a call.
-std::size_t count_mentions(SourceKind kind, std::string_view text, std::string_view word);
 
 }  // namespace wick::schema

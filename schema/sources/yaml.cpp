@@ -13,6 +13,9 @@
 namespace wick::schema {
 namespace {
 
+/// Two, and some room for repeats.
+constexpr std::size_t kMostGenerated = 8;
+
 struct Event {
   yaml_event_type_t type = YAML_NO_EVENT;
   Span span;
@@ -76,6 +79,11 @@ bool closes(const Event& event) {
   return event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
 }
 
+/// Other programs have a key called `func` too.
+bool has_schema_words(std::string_view text) {
+  return contains(text, "->") || contains(text, "Tensor");
+}
+
 /// Whether a line starts `- func: name(`, or `func: name(` one level in. Other YAML, such as a
 /// chart's template, need not be valid.
 bool has_schema_line(std::string_view file) {
@@ -86,7 +94,7 @@ bool has_schema_line(std::string_view file) {
     const auto value = file.substr(at + kKey.size(), 200);
     const auto first = std::min(value.find_first_not_of(" \t\r\n\"'>|-"), value.size());
     if (lead.substr(start_of(lead)).find_first_not_of(" \t-") == npos && contains(value, "(") &&
-        is_bare_name(value.substr(first, value.find('(') - first))) {
+        has_schema_words(value) && is_bare_name(value.substr(first, value.find('(') - first))) {
       return true;
     }
   }
@@ -165,7 +173,13 @@ class YamlReader {
     // The generator passes over an operator that is only made of others, unless it is a core one.
     if (has("dispatch", is_backend) || has("tags", [](const auto& tag) { return tag == "core"; }) ||
         fields.contains("structured_delegate") || fields.contains("kernels")) {
+      std::size_t count = 0;
       for (const auto& names : fields["autogen"]) {
+        count += 1 + static_cast<std::size_t>(std::ranges::count(names.value, ','));
+        if (count > kMostGenerated) {
+          throw SourceError(names.span.begin,
+                            "an operator has only an out form and a functional form to generate");
+        }
         generate(declaration, names);
       }
     }
@@ -238,7 +252,11 @@ class YamlReader {
 
 Findings read_yaml(std::string_view file) {
   try {
-    return YamlReader(file).run();
+    auto found = YamlReader(file).run();
+    const auto is_schema = [](const Declaration& item) {
+      return has_schema_words(item.text.text());
+    };
+    return std::ranges::any_of(found.declarations, is_schema) ? std::move(found) : Findings();
   } catch (const SourceError&) {
     if (has_schema_line(file)) {
       throw;

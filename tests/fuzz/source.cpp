@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "schema/sources/sources.h"
+#include "schema/sources/mentions.h"
 
 namespace {
 

@@ -83,6 +83,7 @@ TEST(Parse, MendsForeignSpellings) {
            {"const char* a", "str a"},
            {"const ::std::optional<Tensor>& a", "Tensor? a"},
            {"IntArrayRef a", "int[] a"},
+           {"IntArrayRef[2] a", "int[2] a"},
            {"ScalarList a", "Scalar[] a"},
            {"std::array<bool, 3> a", "bool[3] a"},
            {"c10::List<std::optional<at::Tensor>> a", "Tensor?[] a"},

@@ -85,14 +85,15 @@ TEST_F(Check, ComparesEachDeclarationOfAnOperatorWithItsOwn) {
   commit();
   library("a.cpp", branches("blur(Tensor x, int r, int s=0) -> Tensor"));
   must("rm ops.yaml");
-  EXPECT_EQ(outcome("check --base HEAD"), "0; n::blur");
+  EXPECT_EQ(outcome("check --base HEAD"), "0; declaration-removed; n::blur");
   library("a.cpp", kCrop + kBlur);
-  EXPECT_EQ(outcome("check --base HEAD"), "1; n::blur argument-removed");
+  EXPECT_EQ(outcome("check --base HEAD"), "1; declaration-removed; n::blur argument-removed");
 }
 
 TEST_F(Check, WhatBecomesUnreadableIsNotCalledRemoved) {
   for (const auto* blur : {"m.def(\"blur\", &blur);", "m.def(kBlurSchema);", "DECLARE(m);",
-                           "m.def(\"blur({{ args }}) -> ()\");",
+                           "DECLARE(m, Blur);", "add_op(m, \"blur(Tensor x) -> Tensor\");",
+                           "}\nREGISTER(\"n::blur\", f); {", "m.def(\"blur({{ args }}) -> ()\");",
                            "#define OP(name) m.def(#name \"(Tensor x) -> Tensor\")\nOP(blur);"}) {
     library("a.cpp", kCrop + blur);
     EXPECT_EQ(outcome(), "0; became-unreadable") << blur;
@@ -117,6 +118,69 @@ TEST_F(Check, AnUnreadableDeclarationOfAnotherNameHidesNoRemoval) {
   EXPECT_EQ(outcome("check --base HEAD"), "0; unresolved-changed");
 }
 
+TEST_F(Check, AnUnrelatedAdditionHidesNoRemoval) {
+  for (const auto* added :
+       {"TORCH_WARN_ONCE(\"loading\");", "REGISTER_OP(sharpen);", "warn(\"blur was removed\");"}) {
+    library("a.cpp", kCrop + added);
+    EXPECT_EQ(outcome(), "1; n::blur operator-removed") << added;
+  }
+  write("test_x.py", "def test(lib, s): lib.define(s)\n");
+  write("allowed.py", "ALLOWED = ['n::blur']\n");
+  EXPECT_EQ(outcome(), "1; n::blur operator-removed");
+}
+
+TEST_F(Check, AMacroAccountsOnlyForWhatItIsCalledWith) {
+  const std::string macro = "#define ADD(n) m.def(\"pack_\" #n \"bit() -> ()\")\nADD(8);\n";
+  library("a.cpp", macro + def("pack_4bit() -> ()"));
+  commit();
+  library("a.cpp", macro);
+  EXPECT_EQ(outcome("check --base HEAD"), "1; n::pack_4bit operator-removed");
+  library("a.cpp", macro + "ADD(4);");
+  EXPECT_EQ(outcome("check --base HEAD"), "0; became-unreadable");
+}
+
+TEST_F(Check, PointsOutAnEditToWhatItCannotRead) {
+  const std::string start =
+      "import torch\n@torch.library.custom_op('n::f', mutates_args=())\ndef f(";
+  write("f.py", start + "k: int = OTHER) -> int: ...");
+  commit();
+  write("f.py", start + "j: int, k: int = OTHER) -> int: ...");
+  EXPECT_EQ(outcome("check --base HEAD"), "0; unresolved-changed");
+}
+
+TEST_F(Check, ANewBranchBesideAnOldDeclarationIsComparedWithIt) {
+  library("a.cpp", kCrop + "#if A\n" + def("blur(Tensor x, int r) -> Tensor") + "#else\n" + kBlur +
+                       "#endif");
+  EXPECT_EQ(outcome(), "1; n::blur required-argument-added");
+  commit();
+  library("a.cpp", kCrop + "#if !A\n" + def("blur(Tensor x, int z=0) -> Tensor") + "#else\n" +
+                       def("blur(Tensor x, int r, int z=0) -> Tensor") + "#endif");
+  EXPECT_EQ(outcome("check --base HEAD"), "0; n::blur; n::blur");
+  library("a.cpp", kCrop + kCrop);
+  EXPECT_THAT(outcome(), testing::StartsWith("1; duplicate-operator"));
+}
+
+TEST_F(Check, AChangeOfSettingsHidesNoBreak) {
+  write("wick.toml", "[schema]\ninclude = 'a.cpp'\n");
+  commit();
+  must("git mv a.cpp b.cpp; sed -i /blur/d b.cpp; sed -i s/a.cpp/b.cpp/ wick.toml");
+  EXPECT_EQ(outcome("check --base HEAD"), "1; n::blur operator-removed");
+}
+
+TEST_F(Check, ExcludingAFileRemovesNothing) {
+  library("b.cpp", def("pad() -> ()"));
+  write("wick.toml", "[schema]\nexclude = 'a.cpp'\n");
+  EXPECT_EQ(outcome(), "0; n::pad");
+}
+
+TEST_F(Check, AMergeInProgressIsNotBlamedForTheOtherSide) {
+  must(
+      "git commit -qm own --allow-empty; git checkout -q main; sed -i /blur/d a.cpp; git commit "
+      "-qam break;"
+      "git checkout -q change; git merge -q --no-commit main 2>&1");
+  EXPECT_EQ(outcome(), "0");
+}
+
 TEST_F(Check, WhatWasNeverReleasedIsFreeToChange) {
   must("git tag v1");
   library("a.cpp",
@@ -134,6 +198,8 @@ TEST_F(Check, WhatWasNeverReleasedIsFreeToChange) {
 TEST_F(Check, APastedWaiverAcceptsThatChangeAndNoOther) {
   library("a.cpp", def(R"(crop(Tensor x, str k='\\\\ # \"é') -> Tensor)"));
   must("wick schema check | sed -nE '/\\[\\[schema.waiver/,/reason/p' >wick.toml || true");
+  EXPECT_THAT(outcome(), testing::StartsWith("0; unexplained-waiver; "));
+  must("sed -i 's/Say here.*e\\./Nothing calls it./' wick.toml");
   EXPECT_EQ(outcome(), "0; n::blur operator-removed; n::crop argument-type-changed default-added");
   EXPECT_EQ(json("check")["changes"][0]["excuse"], "waived");
   library("a.cpp", kBlur + def("crop(Tensor x) -> Tensor"));

@@ -82,6 +82,29 @@ TEST_F(SchemaClones, WithoutTheDefaultBranch) {
   expect_remedy_works();
 }
 
+TEST_F(SchemaClones, ShallowWithOneBranchAndAnotherRemotesName) {
+  clone("--depth 1 --origin upstream");
+  expect_remedy_works(" --base main...");
+}
+
+TEST_F(SchemaClones, BareAndBlobless) {
+  clone("--bare --filter=blob:none");
+  expect_remedy_works();
+}
+
+TEST_F(SchemaClones, NotCheckedOut) {
+  clone("--no-checkout");
+  expect_remedy_works();
+}
+
+TEST_F(SchemaClones, SettingsOutsideASparseCheckoutStillCount) {
+  must("git checkout -q change");
+  write("wick.toml", "schema.severity.required-argument-added = 'warning'");
+  commit();
+  must("git sparse-checkout set --no-cone /src/");
+  EXPECT_EQ(outcome(), "0; n::blur required-argument-added");
+}
+
 TEST_F(SchemaClones, Blobless) {
   clone("--filter=blob:none");
   expect_remedy_works();

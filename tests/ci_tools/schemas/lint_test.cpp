@@ -28,16 +28,33 @@ TEST_F(Lint, FixChangesNoOtherByte) {
   };
   write("a.cpp", cxx("const \" // why\r\n \"Scalar& b, str s=x, int n=0x10,"));
   write("b.py",
-        "import torch\nARGS = 'List[int] s'\nfor k in (1, 2):\n  torch.library.define(f'n::g{k}', "
-        "f'({ARGS}) -> ()')\n");
+        "import torch\nALL = '(List[int] s) -> ()'\nfor k in (1, 2):\n  "
+        "torch.library.define(f'n::g{k}', ALL)\n");
   write("c.yaml", "- func: h(IntArrayRef s, Foo f) -> ()  # int64_t\n");
   must("chmod 751 a.cpp");
   const auto ran = run("wick schema lint --fix");
   EXPECT_THAT(ran.out, testing::StartsWith("Fixed 5 mistakes. 1 error in 4 schemas. 1 warning."));
   EXPECT_EQ(read_file(path("a.cpp")), cxx("Scalar\" // why\r\n \" b, str s='x', int n=0x10"));
-  EXPECT_THAT(read_file(path("b.py")), HasSubstr("ARGS = 'int[] s'\n"));
+  EXPECT_THAT(read_file(path("b.py")), HasSubstr("ALL = '(int[] s) -> ()'\n"));
   EXPECT_EQ(read_file(path("c.yaml")), "- func: h(int[] s, Foo f) -> ()  # int64_t\n");
   EXPECT_EQ(must("stat -c %a a.cpp; ls"), "751\na.cpp\nb.py\nc.yaml\n");
+}
+
+TEST_F(Lint, FixLeavesAConstantThatMayHaveOtherUses) {
+  const std::string text = "for t in ('float', 'double'):\n  lib.define(f'to_{t}({t} x) -> ()')\n";
+  write("a.py", text);
+  EXPECT_EQ(outcome("lint --fix"), "1; cxx-type");
+  EXPECT_EQ(read_file(path("a.py")), text);
+}
+
+TEST_F(Lint, RefusesPythonCallsThatPyTorchRefuses) {
+  for (const std::string call :
+       {"@custom_op('n::f', mutates_args=['out'])\ndef f(x: int) -> None: ...",
+        "@custom_op('f', mutates_args=[])\ndef f(x: int) -> None: ...",
+        "define('n::f', 'f(int x) -> ()')", "Library('n', 'IMPL').define('f() -> ()')"}) {
+    write("a.py", "from torch.library import *\n" + call);
+    EXPECT_EQ(outcome("lint"), "1; invalid-declaration") << call;
+  }
 }
 
 TEST_F(Lint, RefusesAForeignNamespace) {
@@ -86,6 +103,7 @@ TEST_F(Lint, ADumpReadsBack) {
 TEST_F(Lint, DiffComparesFoldersAndSaysWhatItCouldNot) {
   library("old/a.cpp", def("f(int k) -> ()") + def("g(double k) -> ()"));
   library("new/a.cpp", def("f(SymInt k) -> ()"));
+  EXPECT_THAT(outcome("diff <(true) new"), HasSubstr("2; wick: found no operator schema"));
   EXPECT_EQ(outcome("diff old new"), "0; cxx-type; n::f");
   EXPECT_EQ(outcome("diff new old"), "1; cxx-type; n::f symint-lost");
   EXPECT_EQ(outcome("diff new old --rules PyTorch"), "1; cxx-type; n::f");

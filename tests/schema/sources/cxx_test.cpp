@@ -12,11 +12,11 @@ TEST(Cxx, TakesTheNamespaceFromEachKindOfBlock) {
       found(R"x(
       #define OWN own
       TORCH_LIBRARY(a, m) { m.def("f() -> ()"); }
-      TORCH_LIBRARY_FRAGMENT(TEST_ONLY, lib)
+      TORCH_LIBRARY(TEST_ONLY, lib)
       { if (x) { lib.def("f() -> ()").def("g() -> ()"); } }
       STABLE_TORCH_LIBRARY_FRAGMENT(c, m) { m.def("f() -> ()"); }
       TORCH_LIBRARY_EXPAND(CONCAT(_C, _gpu), ops) { ops.def("f() -> ()"); }
-      TORCH_LIBRARY_EXPAND(OWN, ops) { ops.def("f() -> ()"); }
+      TORCH_LIBRARY_FRAGMENT(OWN, ops) { ops.def("f() -> ()"); }
       TORCH_LIBRARY_EXPAND(TORCH_EXTENSION_NAME, ops) { ops.def("f() -> ()"); }
       void test() { auto m = MAKE_TORCH_LIBRARY(d); m.def("f() -> ()"); })x"),
       ElementsAre("a|f() -> ()", "TEST_ONLY|f() -> ()", "TEST_ONLY|g() -> ()", "c|f() -> ()",
@@ -67,6 +67,17 @@ TEST(Cxx, ReadsEveryBranchButADeadOne) {
               ElementsAre("n|a() -> ()", "n|a(int k) -> ()", "n|c() -> ()"));
 }
 
+TEST(Cxx, KnowsNoNamespaceThatDependsOnABranch) {
+  EXPECT_THAT(found("#if A\nTORCH_LIBRARY(a, m) {\n#else\nTORCH_LIBRARY(b, m) {\n#endif\n"
+                    "#if 1\nm.def(\"f() -> ()\");\n#else\nm.def(\"g() -> ()\");\n#endif\n}"),
+              ElementsAre("|f() -> ()"));
+}
+
+TEST(Cxx, ReadsASchemaWhateverItIsCalledOn) {
+  EXPECT_THAT(found(R"x(this->lib_.def("f() -> ()"); lib().def("g(str s='$x') -> ()");)x"),
+              ElementsAre("|f() -> ()", "|g(str s='$x') -> ()"));
+}
+
 TEST(Cxx, IgnoresLookAlikes) {
   EXPECT_THAT(found(R"x(
       TORCH_LIBRARY(n, m) {
@@ -102,8 +113,8 @@ TEST(Cxx, ListsWhatCannotBeRead) {
       #endif
               ") -> ()");
       })x"),
-              ElementsAre("n|*?", "n|version?", "n|step_*?", "n|fill?", "n|cut?", "n|*?", "n|pick?",
-                          "|pack_*bit?"));
+              ElementsAre("|pack_*bit?", "n|*?", "n|version?", "n|step_*?", "n|fill?", "n|cut?",
+                          "n|*?", "n|pick?"));
 }
 
 TEST(Cxx, TakesWrappersAndMacrosFromTheSettings) {

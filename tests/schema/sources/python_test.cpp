@@ -37,6 +37,7 @@ TEST(Python, DoesNotGuessAValueThatDependsOnTheRun) {
        {"if x:\n    v = 'a'\nelse:\n    v = 'b'\n", "v = 'a'\nif x: v = 'b'\n",
         "v = 'a' if x else 'b'\n", "v = 'a'\nv = v.upper()\n", "v = 'a'\nfor v in names(): pass\n",
         "v = 'a'\nwhile x:\n    v += 'a'\n", "v = 'a'\nv, w = pair()\n", "from other import v\n",
+        "v = 'a'\ndef f():\n    global v\n    v = 'b'\n",
         "v = 'a'\ntry:\n    v = load()\nexcept E:\n    pass\n",
         "v = 'a'\nwith f() as v:\n    pass\n"}) {
     EXPECT_THAT(found(std::string(setup) + "lib.define(f'op_{v}() -> ()')\n"),
@@ -45,6 +46,8 @@ TEST(Python, DoesNotGuessAValueThatDependsOnTheRun) {
   }
   for (const auto* code : {"v = 'a'\ndef f(v):\n    @\n", "v = 'a'\ndef f():\n    @\nv = 'b'\n",
                            "v = 'a'\n[@ for v in all]\n",
+                           "all = ['a']\ndef f(): x = all.pop()\nfor v in all:\n    @\n",
+                           "for v in ('a', 'b'):\n    if hasattr(torch, v):\n        @\n",
                            "for v in ('a', 'b'):\n    if v == 'a':\n        continue\n    @\n",
                            "all = ['a']\nall.append('b')\nfor v in all:\n    @\n"}) {
     std::string text = code;
@@ -72,9 +75,10 @@ TEST(Python, ReadsVllmsHelper) {
 }
 
 TEST(Python, ListsAFunctionThatItCannotInferFrom) {
-  for (const auto* header :
-       {"def f(x: Other) -> None", "def f(x) -> None", "def f(x: int)", "def f(*x: int) -> None",
-        "def f(x: int = SIZE) -> None", "def f(x: int | float) -> None"}) {
+  for (const auto* header : {"def f(x: Other) -> None", "def f(x) -> None", "def f(x: int)",
+                             "def f(*x: int) -> None", "def f(x: int = SIZE) -> None",
+                             "def f(x: torch.dtype | None = torch.half if gpu else None) -> None",
+                             "def f(x: int | float) -> None"}) {
     EXPECT_THAT(found("@torch.library.custom_op('n::f', mutates_args=())\n" + std::string(header) +
                       ": ...\n"),
                 ElementsAre("n|f?"))
@@ -89,6 +93,13 @@ def custom_op(name): ...
 def f(x: int) -> None: ...
 unit.define("def forward(self, x: int) -> int: return x")
 options.define("port", default=80)
+calib.define("scale(x)")
+self.assertRaises(Error, lambda: lib.define("d(bad"))
+if False:
+    lib.define("e(bad")
+for a in range(200):
+    for b in range(200):
+        for c in range(200): run_op(a, b, c)
 # lib.define("a(bad")
 """lib.define("b(bad")"""
 with pytest.raises(RuntimeError):

@@ -69,6 +69,8 @@ TEST(Yaml, DerivesFunctionalForms) {
 TEST(Yaml, DerivesNothingFromACompositeOrAnInvalidSchema) {
   EXPECT_THAT(found("- func: f(Tensor x) -> Tensor\n  autogen: f.out\n"),
               ElementsAre("aten|f(Tensor x) -> Tensor"));
+  EXPECT_THAT(generated("f_(Tensor(a!) x) -> ()", "f.otu, g"),
+              ElementsAre("aten|f.otu?", "aten|g?"));
   EXPECT_THAT(generated("f(double x) -> Tensor", "f.out"), ElementsAre("aten|f.out?"));
 }
 
@@ -80,6 +82,7 @@ TEST(Yaml, RefusesABrokenFileOnlyIfItHoldsSchemas) {
   EXPECT_THAT(refusal_of(SourceKind::Yaml, "- func: f() -> ()\n  a: " + std::string(100'000, '[')),
               HasSubstr("nested 100 deep"));
   EXPECT_THAT(found("name: {{ func (x) }}: [\n"), IsEmpty());
+  EXPECT_THAT(found("- func: np.mean(x)\n"), IsEmpty());
   EXPECT_THAT(found("tasks:\n  - func: run (tests)\n"), IsEmpty());
 }
 
