@@ -62,7 +62,7 @@ template <typename Item>
 
 inline std::string lowercase(std::string_view text) {
   std::string out(text);
-  std::transform(out.begin(), out.end(), out.begin(), to_lower);
+  std::ranges::transform(out, out.begin(), to_lower);
   return out;
 }
 

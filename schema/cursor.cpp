@@ -25,7 +25,7 @@ std::string_view Cursor::expect_name(std::string_view what) {
 void Cursor::skip_item() {
   int depth = 0;
   int angles = 0;
-  for (; !at(Token::Kind::End) && !(depth == 0 && at("->")); next()) {
+  for (; !at(Token::Kind::End) && (depth > 0 || !at("->")); next()) {
     if (at("(") || at("[") || at("{")) {
       ++depth;
     } else if (depth == 0 && (at(")") || (angles == 0 && at(",")))) {

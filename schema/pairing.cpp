@@ -15,8 +15,9 @@ void rename_sets(Alias& alias, const std::string& place, Names& names) {
     alias.after = alias.before;
   }
   for (auto* sets : {&alias.before, &alias.after}) {
+    const auto name = place + (sets == &alias.after ? ">" : "");
     for (auto& set : *sets) {
-      set = names.try_emplace(set, place + (sets == &alias.after ? ">" : "")).first->second;
+      set = names.try_emplace(set, name).first->second;
     }
     std::ranges::sort(*sets);
   }

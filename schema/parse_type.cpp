@@ -121,8 +121,8 @@ void TypeParser::base(Written& out) {
   }
 }
 
-void TypeParser::named(Written& out) {
-  const auto start = in_->mark();
+/// The last word of `std::string` or `torch.dtype`.
+std::string_view TypeParser::qualified_word(Written& out) {
   const bool is_global = in_->accept_scope();
   if (!in_->at(Kind::Word) || (is_reserved(in_->peek().text) && !kind_named(in_->peek().text))) {
     in_->fail_expecting("a type");
@@ -135,6 +135,12 @@ void TypeParser::named(Written& out) {
   if (is_global) {
     out.is_from(Language::Cxx);
   }
+  return word;
+}
+
+void TypeParser::named(Written& out) {
+  const auto start = in_->mark();
+  const auto word = qualified_word(out);
   const auto kind = kind_named(word);
   const bool has_parts = kind && *kind >= TypeKind::Optional;
   const bool is_subscripted = in_->at("[") && !in_->at("]", 1) && !in_->at(Kind::Number, 1);
@@ -424,7 +430,7 @@ std::vector<std::string> TypeParser::alias_sets() {
     }
   } while (in_->accept("|"));
   std::ranges::sort(sets);
-  sets.erase(std::unique(sets.begin(), sets.end()), sets.end());
+  sets.erase(std::ranges::unique(sets).begin(), sets.end());
   return sets;
 }
 

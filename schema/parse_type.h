@@ -26,6 +26,7 @@ class TypeParser {
 
   Written type(bool may_have_size);
   void base(Written& out);
+  std::string_view qualified_word(Written& out);
   void named(Written& out);
   void unknown(Written& out, std::string_view word, Span span);
   void custom_class(Written& out);

@@ -72,7 +72,7 @@ class Printer {
   }
 
   void value(const Value& value) {
-    std::visit([&](const auto& held) { constant(held); }, value.data);
+    std::visit([&](const auto& held) { this->constant(held); }, value.data);
   }
 
  private:

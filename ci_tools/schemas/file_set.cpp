@@ -38,9 +38,9 @@ FileSet from_git(const Repository& repository, std::vector<GitFile> found,
 
 /// `path` as seen from `root`, ready to have a name appended if it is a folder.
 std::string path_from(const fs::path& root, const fs::path& path) {
-  const auto relative = fs::weakly_canonical(fs::absolute(path))
-                            .lexically_proximate(fs::weakly_canonical(fs::absolute(root)))
-                            .generic_string();
+  auto relative = fs::weakly_canonical(fs::absolute(path))
+                      .lexically_proximate(fs::weakly_canonical(fs::absolute(root)))
+                      .generic_string();
   if (!fs::is_directory(path)) {
     return relative;
   }

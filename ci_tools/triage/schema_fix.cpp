@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMostReasons = 3;
 
 std::string joined(std::vector<std::string> parts, std::string_view separator) {
-  parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
+  parts.erase(std::ranges::unique(parts).begin(), parts.end());
   parts.resize(std::min(parts.size(), kMostReasons));
   return fmt::format("{}", fmt::join(parts, separator));
 }

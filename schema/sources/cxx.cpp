@@ -234,10 +234,11 @@ class CxxReader {
 
   /// `m.def(...).impl(...).def(...)`, where `m` is known to be a library.
   void call_chain(std::size_t receiver) {
-    const auto scope = std::find_if(scopes_.rbegin(), scopes_.rend(), [&](const Scope& each) {
-      return tokens_.is(receiver, each.variable);
-    });
-    if (scope == scopes_.rend() || !scope->library) {
+    const auto scope = std::ranges::find_if(
+        scopes_.rbegin(), scopes_.rend(),
+        [&](const Scope& each) { return tokens_.is(receiver, each.variable); });
+    const auto library = scope == scopes_.rend() ? std::nullopt : scope->library;
+    if (!library) {
       return;
     }
     const bool always_runs =
@@ -245,7 +246,7 @@ class CxxReader {
     for (auto i = receiver + 1; is_member_call(i); i = tokens_.after(i + 2)) {
       if (tokens_.is(i + 1, "def")) {
         chained_.insert(i + 1);
-        declare(i + 2, scope->library, always_runs && scope->library->is_binding ? stretch_ : 0);
+        declare(i + 2, library, always_runs && library->is_binding ? stretch_ : 0);
       }
     }
   }

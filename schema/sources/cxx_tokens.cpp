@@ -88,7 +88,7 @@ class Lexer {
     if (peek() == '"' && is_one_of(prefix, {"R", "u8R", "LR", "uR", "UR"}) && raw_string()) {
       return Kind::String;
     }
-    if (!prefix.empty() && !(peek() == '"' && prefix == "u8")) {
+    if (!prefix.empty() && (peek() != '"' || prefix != "u8")) {
       return Kind::Word;
     }
     if (const char quote = peek(); quote == '"' || quote == '\'') {

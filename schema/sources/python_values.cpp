@@ -139,7 +139,8 @@ Range PythonCall::argument(std::size_t position, std::string_view keyword) const
 }
 
 void PythonEvaluator::spend(std::size_t amount, std::size_t offset) {
-  if ((*budget_ -= static_cast<std::int64_t>(amount)) < 0) {
+  *budget_ -= static_cast<std::int64_t>(amount);
+  if (*budget_ < 0) {
     throw SourceError(
         offset,
         "this file's loops and constants take too long to work out; exclude it in wick.toml");
