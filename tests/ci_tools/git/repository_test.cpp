@@ -21,7 +21,7 @@ class Clones : public InFolder {
     write("run/a.log", "main.o: undefined reference to `gears::area(long)'\n");
     must(
         R"(git config --global user.name example; git config --global user.email example@example.com
-            git config --global protocol.file.allow always
+            git config --global protocol.file.allow always; git config --global gc.autoDetach false
             cd origin; git init -q -b main; git config uploadpack.allowFilter true
             git add .; git commit -qm one; git commit -qm two --allow-empty; git branch change
             echo text >other.txt; git add .; git commit -qm three; git checkout -q change

@@ -13,6 +13,7 @@ class SchemaProject : public InFolder {
     InFolder::SetUp();
     must(
         R"(git config --global user.name example; git config --global user.email example@example.com
+            git config --global gc.autoDetach false
             git config --global protocol.file.allow always; git init -q -b main
             git config uploadpack.allowFilter true; echo '.*' >.git/info/exclude)");
   }
