@@ -109,10 +109,20 @@ bool Repository::is_shallow() const {
 }
 
 std::string Repository::remote() const {
-  git_strarray names{};
-  git_remote_list(&names, repository_.get());
-  const std::vector<std::string> all(names.strings, names.strings + names.count);
-  git_strarray_dispose(&names);
+  // In libgit2 1.5, git_remote_list leaks 20 KB for each setting that is not a remote's.
+  Handle<git_config, git_config_free> config;
+  Handle<git_config_iterator, git_config_iterator_free> settings;
+  std::vector<std::string> all;
+  if (git_repository_config_snapshot(config.out(), repository_.get()) == 0 &&
+      git_config_iterator_new(settings.out(), config.get()) == 0) {
+    constexpr std::string_view kBefore = "remote.";
+    for (git_config_entry* entry = nullptr; git_config_next(&entry, settings.get()) == 0;) {
+      const std::string_view name = entry->name;
+      if (name.starts_with(kBefore) && name.substr(kBefore.size()).ends_with(".url")) {
+        all.emplace_back(name.substr(kBefore.size(), name.rfind('.') - kBefore.size()));
+      }
+    }
+  }
   return all.empty() || std::ranges::count(all, "origin") != 0 ? "origin" : all.front();
 }
 
