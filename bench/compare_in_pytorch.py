@@ -1,4 +1,4 @@
-"""Compares two dumps of schemas with PyTorch's own parser and checks, as a peer for `wick schema diff`."""
+"""Compares two dumps with PyTorch's own parser and checks, as a peer for `wick schema diff`."""
 
 import sys
 from pathlib import Path

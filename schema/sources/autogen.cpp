@@ -46,6 +46,18 @@ std::optional<Schema> functional_form(Schema schema) {
   return schema;
 }
 
+std::optional<Schema> in_place_form(Schema schema) {
+  const auto is_plain_tensor = [](const Argument& item) {
+    return item.type.kind == TypeKind::Tensor && !item.alias;
+  };
+  if (schema.arguments.empty() || !is_plain_tensor(schema.arguments[0]) ||
+      schema.returns.size() != 1 || !is_plain_tensor(schema.returns[0])) {
+    return std::nullopt;
+  }
+  schema.arguments[0].alias = schema.returns[0].alias = written(schema.returns[0], "a");
+  return schema;
+}
+
 Schema out_form_of_in_place(Schema schema) {
   auto out = schema.arguments.front();
   out.name = "out";
@@ -102,6 +114,10 @@ std::optional<Schema> out_form(Schema schema) {
 std::optional<Schema> generated_overload(const Schema& original, const OperatorName& name) {
   auto schema = original;
   schema.name = name;
+  if (name.name == original.name.name + "_") {
+    return name.overload == original.name.overload ? in_place_form(std::move(schema))
+                                                   : std::nullopt;
+  }
   // `add_` and `__iadd__` are forms of `add` and `__add__`.
   auto base = original.name.name;
   if (base.starts_with("__i") && base.ends_with("__") && base != name.name) {

@@ -11,9 +11,10 @@
 namespace wick::schema {
 namespace {
 
-/// TORCH_LIBRARY with any prefix and suffix, but not EXECUTORCH_LIBRARY.
+/// WICK_LIBRARY, or TORCH_LIBRARY with any prefix and suffix, but not EXECUTORCH_LIBRARY.
 bool is_like_torch_library(std::string_view word) {
-  return word.starts_with("TORCH_LIBRARY") || contains(word, "_TORCH_LIBRARY");
+  return word.starts_with("TORCH_LIBRARY") || word.starts_with("WICK_LIBRARY") ||
+         contains(word, "_TORCH_LIBRARY");
 }
 
 /// In a library's block, macros that attach kernels or check something outnumber those that

@@ -57,8 +57,8 @@ bool may_declare(SourceKind kind, std::string_view text, const SourceSettings& s
   const auto has = [&](std::string_view word) { return search(text, word) != npos; };
   switch (kind) {
     case SourceKind::Cxx:
-      return has_call(text, "def") || has("TORCH_LIBRARY") || has("RegisterOperators") ||
-             std::ranges::any_of(settings.library_macros, has);
+      return has_call(text, "def") || has("TORCH_LIBRARY") || has("WICK_LIBRARY") ||
+             has("RegisterOperators") || std::ranges::any_of(settings.library_macros, has);
     case SourceKind::Python:
       return has_call(text, "define") || has("direct_register_custom_op") ||
              (has("library") &&
@@ -184,6 +184,9 @@ Findings read_source(SourceKind kind, std::string_view text, const SourceSetting
   }
   if (!may_declare(kind, text, settings)) {
     return {};
+  }
+  if (text.find('\n') == npos && trim(text).find('\r') != npos && text.find('\0') == npos) {
+    throw SourceError(0, "this file's lines end in CR alone; save it with LF or CRLF");
   }
   if (text.size() > kMaxSourceBytes) {
     throw SourceError(0, "a source file may have " + std::to_string(kMaxSourceBytes >> 20U) +

@@ -172,7 +172,8 @@ class YamlReader {
     };
     // The generator passes over an operator that is only made of others, unless it is a core one.
     if (has("dispatch", is_backend) || has("tags", [](const auto& tag) { return tag == "core"; }) ||
-        fields.contains("structured_delegate") || fields.contains("kernels")) {
+        fields.contains("structured_delegate") || fields.contains("kernels") ||
+        fields.contains("composite")) {
       std::size_t count = 0;
       for (const auto& names : fields["autogen"]) {
         count += 1 + static_cast<std::size_t>(std::ranges::count(names.value, ','));

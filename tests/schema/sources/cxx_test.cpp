@@ -23,6 +23,18 @@ TEST(Cxx, TakesTheNamespaceFromEachKindOfBlock) {
                   "_C_gpu|f() -> ()", "own|f() -> ()", "|f() -> ()", "d|f() -> ()"));
 }
 
+TEST(Cxx, RefusesAFileThatWouldBeOneLongComment) {
+  EXPECT_THROW(
+      read_source(SourceKind::Cxx, "// ops\rTORCH_LIBRARY(n, m) { m.def(\"a() -> ()\"); }\r"),
+      SourceError);
+}
+
+TEST(Cxx, ReadsTheRuntimesOwnBlocks) {
+  EXPECT_THAT(found(R"x(WICK_LIBRARY(n, m) { m.def("a() -> ()", a); }
+      WICK_LIBRARY_IMPL(n, CPU, m) { m.impl("a", a); })x"),
+              testing::ElementsAre("n|a() -> ()"));
+}
+
 TEST(Cxx, ReadsEachKindOfArgument) {
   EXPECT_THAT(found(R"x(TORCH_LIBRARY(n, m) {
       m.def("a(Tensor "   // a comment
