@@ -127,4 +127,5 @@ add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp cli/schema_com
 target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)
 target_compile_definitions(wick PRIVATE WICK_VERSION="${PROJECT_VERSION}")
 set_target_properties(wick PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-install(TARGETS wick)
+add_executable(Wick::wick ALIAS wick)
+install(TARGETS wick EXPORT Wick)

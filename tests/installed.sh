@@ -7,7 +7,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-cmake -S "$root" -B wick -G Ninja -DWICK_BUILD_TOOLS=OFF >/dev/null
+cmake -S "$root" -B wick -G Ninja -DWICK_BUILD_TOOLS=OFF -DWICK_BUILD_RUNTIME=OFF >/dev/null
 cmake --build wick >/dev/null
 cmake --install wick --prefix prefix >/dev/null
 rm -r wick

@@ -1,0 +1,128 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(nlohmann_json REQUIRED)
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+
+if(WICK_GENERATE)
+  set(generate ${WICK_GENERATE})
+else()
+  add_subdirectory(generate)
+  set(generate wick-generate)
+endif()
+
+set(families arithmetic attention compare convolution creation image index matrix normalize reduce
+  sequence shape unary)
+list(TRANSFORM families PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ops/)
+list(TRANSFORM families APPEND .yaml OUTPUT_VARIABLE declarations)
+list(TRANSFORM families APPEND .cpp OUTPUT_VARIABLE kernels)
+
+set(made ${CMAKE_CURRENT_BINARY_DIR}/include)
+set(generated ${made}/runtime/generated)
+set(generated_sources api.cpp composites.cpp derivatives.cpp register.cpp)
+list(TRANSFORM generated_sources PREPEND ${generated}/)
+add_custom_command(
+  OUTPUT ${generated_sources} ${generated}/table.cpp ${generated}/adapters.h ${generated}/kernels.h
+    ${made}/wick/generated/functions.inc ${made}/wick/generated/methods.inc
+  COMMAND ${generate} sources ${made} ${declarations}
+  DEPENDS ${generate} ${declarations}
+  COMMENT "Generating the operators"
+  VERBATIM)
+# A schema has arguments that its kernel ignores, and a formula names the values that were saved.
+set_source_files_properties(${generated_sources} PROPERTIES
+  COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-shadow")
+
+set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${made}>)
+set(dependencies OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+
+function(wick_runtime_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  target_include_directories(${name} PRIVATE ${public_headers} ${PROJECT_SOURCE_DIR} ${DLPACK_INCLUDE_DIR})
+  # Integer tensors wrap around, as in PyTorch. The next two let loops over floats vectorize.
+  target_compile_options(${name} PRIVATE -fwrapv -fno-math-errno -fno-trapping-math
+    -ffunction-sections -fdata-sections -fno-semantic-interposition -Wno-psabi)
+  target_link_libraries(${name} PRIVATE wick_schema wick_warnings nlohmann_json::nlohmann_json ${dependencies})
+endfunction()
+
+wick_runtime_objects(wick_runtime_code
+  ${generated_sources}
+  ${kernels}
+  autograd/engine.cpp
+  autograd/node.cpp
+  autograd/optim.cpp
+  autograd/views.cpp
+  core/indexing.cpp
+  core/layout.cpp
+  core/print.cpp
+  core/tensor.cpp
+  core/types.cpp
+  cpu/elementwise.cpp
+  cpu/gemm.cpp
+  cpu/machine.cpp
+  cpu/rows.cpp
+  dispatch/boxing.cpp
+  dispatch/keys.cpp
+  dispatch/library.cpp
+  dispatch/operator.cpp
+  dispatch/registry.cpp
+  io/dlpack.cpp
+  io/safetensors.cpp
+  ops/derived.cpp)
+
+# generate/selection.h explains the selective build.
+set(table ${generated}/table.cpp)
+if(WICK_OPERATORS)
+  cmake_path(ABSOLUTE_PATH WICK_OPERATORS BASE_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE list)
+  add_custom_command(OUTPUT ${generated}/probe.cpp
+    COMMAND ${generate} probe ${generated}/probe.cpp ${list} ${declarations}
+    DEPENDS ${generate} ${list} ${declarations}
+    VERBATIM)
+  wick_runtime_objects(wick_probe_code ${generated}/probe.cpp)
+  add_dependencies(wick_probe_code wick_runtime_code)
+  add_executable(wick-probe $<TARGET_OBJECTS:wick_probe_code> $<TARGET_OBJECTS:wick_runtime_code>)
+  target_link_libraries(wick-probe PRIVATE wick_schema ${dependencies})
+  target_link_options(wick-probe PRIVATE LINKER:--gc-sections)
+  set_target_properties(wick-probe wick_probe_code wick_runtime_code PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+  set(table ${generated}/selected.cpp)
+  add_custom_command(OUTPUT ${table}
+    COMMAND ${CMAKE_NM} $<TARGET_FILE:wick-probe> > probe.txt
+    COMMAND ${generate} table ${table} ${list} ${declarations} < probe.txt
+    DEPENDS wick-probe
+    VERBATIM)
+endif()
+wick_runtime_objects(wick_runtime_table ${table})
+add_dependencies(wick_runtime_table wick_runtime_code)
+
+function(wick_runtime_library name kind)
+  add_library(wick_${name} ${kind} $<TARGET_OBJECTS:wick_runtime_code> $<TARGET_OBJECTS:wick_runtime_table>)
+  add_library(Wick::${name} ALIAS wick_${name})
+  set_target_properties(wick_${name} PROPERTIES EXPORT_NAME ${name} OUTPUT_NAME wick)
+  target_include_directories(wick_${name} PUBLIC ${public_headers})
+  target_link_libraries(wick_${name} PUBLIC wick_schema PRIVATE ${dependencies})
+  install(TARGETS wick_${name} EXPORT Wick INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endfunction()
+
+wick_runtime_library(runtime SHARED)
+set_target_properties(wick_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# A declared kernel with no definition fails this link, and not a user's.
+target_link_options(wick_runtime PRIVATE
+  LINKER:--no-undefined,--gc-sections,-Bsymbolic-functions,--exclude-libs,ALL)
+
+wick_runtime_library(runtime_static STATIC)
+add_dependencies(wick_runtime_static wick_runtime)
+target_link_options(wick_runtime_static INTERFACE LINKER:--gc-sections)
+
+install(DIRECTORY include/ ${made}/wick TYPE INCLUDE)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+  OUTPUT_VARIABLE headers_from_libraries)
+configure_file(${PROJECT_SOURCE_DIR}/cmake/wick.pc.in wick.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/wick.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+find_package(CLI11 REQUIRED)
+add_executable(wick-ops tool/calls.cpp tool/main.cpp)
+target_include_directories(wick-ops PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(wick-ops PRIVATE wick_runtime wick_warnings CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(wick-ops PRIVATE WICK_VERSION="${PROJECT_VERSION}")
+set_target_properties(wick-ops PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+install(TARGETS wick-ops)

@@ -1,0 +1,148 @@
+// The backward pass.
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "runtime/autograd/node.h"
+#include "runtime/core/check.h"
+#include "wick/ops.h"
+
+namespace wick::autograd {
+namespace {
+
+struct Newer {
+  bool operator()(const Node* a, const Node* b) const { return a->number > b->number; }
+};
+
+class Pass {
+ public:
+  explicit Pass(bool retain_graph) : retain_graph_(retain_graph) {}
+
+  void start_from(TensorList outputs, TensorList gradients) {
+    require(gradients.empty() || gradients.size() == outputs.size(), "there are ", gradients.size(),
+            " gradients for ", outputs.size(), " tensors");
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const auto& output = outputs[i];
+      require(output.requires_grad(),
+              "this tensor does not require a gradient, so there is nothing to differentiate");
+      auto gradient = gradients.empty() ? Tensor() : gradients[i];
+      if (!gradient.defined()) {
+        require(output.numel() == 1, "a tensor of sizes ", output.sizes(),
+                " needs to be given its gradient");
+        gradient = ones(output.sizes(), output.options());
+      }
+      require(gradient.sizes() == output.sizes(), "a gradient of sizes ", gradient.sizes(),
+              " does not fit a tensor of sizes ", output.sizes());
+      send(roots_.emplace_back(edge_to(output)), std::move(gradient));
+    }
+  }
+
+  /// From now on only nodes that lead to one of `inputs` run, and no leaf does.
+  void collect_for(TensorList inputs) {
+    std::set<Node*, Newer> reached;
+    for (const auto& input : inputs) {
+      require(input.requires_grad(), "one of the inputs does not require a gradient");
+      wanted_.push_back(edge_to(input));
+    }
+    for (const auto& entry : pending_) {
+      reached.insert(entry.first);
+    }
+    for (auto* node : reached) {  // what is inserted is older, and so still ahead
+      for (const auto& edge : node->edges) {
+        if (edge.target) {
+          reached.insert(edge.node());
+        }
+      }
+    }
+    const auto leads_on = [&](const Edge& edge) {
+      return useful_.contains(edge.node()) ||
+             std::ranges::count(wanted_, edge.node(), &Edge::node) != 0;
+    };
+    std::for_each(reached.rbegin(), reached.rend(), [&](Node* node) {
+      if (std::ranges::any_of(node->edges, leads_on)) {
+        useful_.insert(node);
+      }
+    });
+  }
+
+  std::vector<Tensor> run() {
+    std::vector<Tensor> collected(wanted_.size());
+    while (!pending_.empty()) {
+      const auto next = pending_.extract(pending_.begin());
+      for (std::size_t i = 0; i < wanted_.size(); ++i) {
+        collected[i] =
+            wanted_[i].node() == next.key() ? next.mapped()[wanted_[i].output] : collected[i];
+      }
+      if (wanted_.empty() || useful_.contains(next.key())) {
+        step(*next.key(), next.mapped());
+      }
+    }
+    return collected;
+  }
+
+ private:
+  void step(Node& node, const std::vector<Tensor>& incoming) {
+    outgoing_.resize(node.edges.size());
+    Gradients gradients{.of_outputs = incoming, .of_inputs = outgoing_, .edges = node.edges};
+    try {
+      node.run(gradients);
+      for (std::size_t i = 0; i < outgoing_.size(); ++i) {
+        send(node.edges[i], std::move(outgoing_[i]));
+      }
+    } catch (const Error& error) {
+      fail("in the backward pass of ", node.name(), ": ", error.what());
+    }
+    if (!retain_graph_) {
+      node.release();
+    }
+  }
+
+  /// Undoes broadcasting and type promotion, so that no formula has to.
+  void send(const Edge& edge, Tensor gradient) {
+    if (!edge.target || !gradient.defined()) {
+      return;
+    }
+    if (gradient.sizes() != edge.sizes) {
+      gradient = gradient.sum_to_size(edge.sizes);
+    }
+    if (gradient.dtype() != edge.dtype) {
+      gradient = gradient.to(edge.dtype);
+    }
+    auto& sum =
+        pending_.try_emplace(edge.node(), edge.node()->output_count).first->second[edge.output];
+    sum = sum.defined() ? sum + gradient : std::move(gradient);
+  }
+
+  NoGradGuard no_grad_;
+  bool retain_graph_;
+  std::vector<Edge> roots_;  ///< keeps the graph alive
+  std::vector<Edge> wanted_;
+  std::set<const Node*> useful_;
+  std::map<Node*, std::vector<Tensor>, Newer> pending_;
+  std::vector<Tensor> outgoing_;
+};
+
+}  // namespace
+
+void backward(TensorList tensors, TensorList gradients, bool retain_graph) {
+  Pass pass(retain_graph);
+  pass.start_from(tensors, gradients);
+  pass.run();
+}
+
+std::vector<Tensor> grad(TensorList outputs, TensorList inputs, TensorList gradients,
+                         bool retain_graph, bool allow_unused) {
+  require(!inputs.empty(), "grad needs at least one input");
+  Pass pass(retain_graph);
+  pass.start_from(outputs, gradients);
+  pass.collect_for(inputs);
+  auto found = pass.run();
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    require(allow_unused || found[i].defined(), "the outputs do not depend on input ", i,
+            "; pass allow_unused if that is expected");
+  }
+  return found;
+}
+
+}  // namespace wick::autograd

@@ -1,0 +1,59 @@
+// Sizes and strides, and making tensors from them.
+#pragma once
+
+#include "runtime/core/check.h"
+#include "wick/tensor.h"
+
+namespace wick {
+
+using detail::Dims;
+
+inline constexpr std::size_t kMaxDims = 64;
+
+/// `dim` counted from 0. A tensor with no dimensions is taken to have one.
+std::int64_t wrap_dim(std::int64_t dim, std::int64_t rank);
+
+/// One bit for each of `dims`, none of which may be repeated.
+std::uint64_t dim_mask(IntArrayRef dims, std::int64_t rank);
+constexpr bool has_dim(std::uint64_t mask, std::int64_t dim) { return ((mask >> dim) & 1U) != 0; }
+
+/// Throws if a size is negative, or their product would overflow.
+std::int64_t checked_numel(IntArrayRef sizes);
+std::int64_t checked_sum(std::int64_t a, std::int64_t b);
+std::int64_t checked_product(std::int64_t a, std::int64_t b);
+
+Dims contiguous_strides(IntArrayRef sizes);
+Dims broadcast_sizes(IntArrayRef a, IntArrayRef b);
+Dims with_size(IntArrayRef sizes, std::int64_t dim, std::int64_t size);
+Dims without_dim(IntArrayRef sizes, std::int64_t dim);
+Dims joined(IntArrayRef first, IntArrayRef second);
+/// The first `count`; or all but the last, if it is negative.
+IntArrayRef leading(IntArrayRef sizes, std::int64_t count);
+
+/// `sizes` with its -1, if it has one, set so that they hold `numel` elements.
+Dims infer_sizes(IntArrayRef sizes, std::int64_t numel);
+/// The strides that give `tensor`'s elements these sizes with no copy, if any do.
+std::optional<Dims> view_strides(const Tensor& tensor, IntArrayRef sizes);
+
+/// How many elements lie from the first to the last, both counted.
+std::int64_t extent(IntArrayRef sizes, IntArrayRef strides);
+/// False only if each element certainly has a place of its own.
+bool may_overlap_itself(IntArrayRef sizes, IntArrayRef strides);
+
+/// Contiguous, in main memory, and not initialized.
+Tensor allocate(IntArrayRef sizes, ScalarType dtype);
+
+/// Shares the storage of `source`, which must hold all of it, and nothing of its history.
+Tensor alias_of(const Tensor& source, IntArrayRef sizes, IntArrayRef strides, std::int64_t offset);
+Tensor alias_of(const Tensor& source);
+
+/// Like `alias_of`, but a write to it counts as a write to `source` for autograd.
+Tensor view_of(const Tensor& source, IntArrayRef sizes, IntArrayRef strides, std::int64_t offset);
+
+/// A tensor that stands for `value` in an operator that takes tensors.
+Tensor wrapped(const Scalar& value);
+
+/// Throws if `value` is outside what `dtype` holds.
+void check_fits(const Scalar& value, ScalarType dtype);
+
+}  // namespace wick

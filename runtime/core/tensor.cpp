@@ -1,0 +1,239 @@
+#include "wick/tensor.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <new>
+
+#include "runtime/core/dtypes.h"
+#include "runtime/core/layout.h"
+#include "wick/ops.h"
+
+namespace wick {
+namespace {
+
+using detail::Ref;
+using detail::Storage;
+using detail::TensorImpl;
+
+constexpr std::int64_t kCacheLine = 64;
+constexpr std::size_t kPage = 4096;
+constexpr std::int64_t kHugePage = 2 << 20;
+
+/// The elements follow the header in one block, which saves an allocation.
+Ref<Storage> new_storage(std::int64_t bytes) {
+  const bool is_aligned = bytes > 4 * kCacheLine;
+  auto space = static_cast<std::size_t>(bytes + (is_aligned ? kCacheLine : 0));
+  auto* block = static_cast<char*>(std::malloc(sizeof(Storage) + space));
+  require(block != nullptr, "cannot allocate ", bytes, " bytes");
+  if (bytes >= kHugePage) {  // fewer page faults, and an even use of the caches
+    const auto skipped = std::bit_cast<std::uintptr_t>(block) % kPage;
+    madvise(block - skipped, skipped + space, MADV_HUGEPAGE);
+  }
+  Ref<Storage> storage(new (block) Storage());
+  void* data = block + sizeof(Storage);
+  storage->data = static_cast<char*>(
+      is_aligned ? std::align(kCacheLine, static_cast<std::size_t>(bytes), data, space) : data);
+  storage->bytes = bytes;
+  return storage;
+}
+
+bool is_row_major(IntArrayRef sizes, IntArrayRef strides) {
+  std::int64_t expected = 1;
+  for (auto i = sizes.size(); i-- > 0; expected *= sizes[i]) {
+    if (sizes[i] != 1 && strides[i] != expected) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Tensor over(Ref<Storage> storage, IntArrayRef sizes, IntArrayRef strides, std::int64_t offset,
+            ScalarType dtype, Device device) {
+  Ref<TensorImpl> impl(new TensorImpl);
+  impl->numel = checked_numel(sizes);
+  impl->keys = device.backend();
+  impl->storage = std::move(storage);
+  impl->sizes = sizes;
+  impl->strides = strides;
+  impl->offset = impl->numel == 0 ? 0 : offset;
+  impl->dtype = dtype;
+  impl->device = device;
+  impl->is_contiguous = impl->numel == 0 || is_row_major(sizes, strides);
+  return Tensor(std::move(impl));
+}
+
+void store(const Tensor& tensor, std::size_t index, const Scalar& value) {
+  visit_dtype(tensor.dtype(),
+              [&]<typename T>() { static_cast<T*>(tensor.data_ptr())[index] = cast<T>(value); });
+}
+
+}  // namespace
+
+void detail::destroy(Storage* storage) noexcept {
+  if (storage->deleter) {
+    storage->deleter(storage->data);
+  }
+  storage->~Storage();
+  std::free(storage);
+}
+
+void detail::destroy(TensorImpl* impl) noexcept { delete impl; }
+
+void detail::throw_undefined() { fail("this tensor is undefined"); }
+
+Tensor allocate(IntArrayRef sizes, ScalarType dtype) {
+  const auto numel = checked_numel(sizes);
+  Ref<TensorImpl> impl(new TensorImpl{{},
+                                      DispatchKey::CPU,
+                                      new_storage(numel * element_size(dtype)),
+                                      sizes,
+                                      contiguous_strides(sizes),
+                                      0,
+                                      numel,
+                                      dtype,
+                                      kCPU,
+                                      true,
+                                      false,
+                                      0,
+                                      {},
+                                      {},
+                                      0});
+  return Tensor(std::move(impl));
+}
+
+Tensor alias_of(const Tensor& source, IntArrayRef sizes, IntArrayRef strides, std::int64_t offset) {
+  auto alias = over(source.impl().storage, sizes, strides, offset, source.dtype(), source.device());
+  alias.impl().keys = source.impl().keys - DispatchKey::Autograd;
+  return alias;
+}
+
+Tensor alias_of(const Tensor& source) {
+  auto alias = alias_of(source, source.sizes(), source.strides(), source.storage_offset());
+  alias.impl().is_wrapped_number = source.impl().is_wrapped_number;
+  return alias;
+}
+
+Tensor view_of(const Tensor& source, IntArrayRef sizes, IntArrayRef strides, std::int64_t offset) {
+  auto view = alias_of(source, sizes, strides, offset);
+  // Otherwise autograd links the two, unless it is off: then the view is a detached one.
+  if (!source.requires_grad()) {
+    view.impl().base = source.impl().base ? source.impl().base : source.impl_ref();
+  }
+  return view;
+}
+
+Tensor wrapped(const Scalar& value) {
+  auto tensor = allocate({}, value.type());
+  store(tensor, 0, value);
+  tensor.impl().is_wrapped_number = true;
+  return tensor;
+}
+
+void check_fits(const Scalar& value, ScalarType dtype) {
+  const auto number = value.to<double>();
+  const bool fits = visit_dtype(dtype, [&]<typename T>() {
+    if constexpr (std::is_same_v<T, bool>) {
+      return true;
+    } else if constexpr (std::is_integral_v<T>) {
+      // An unsigned type takes a negative integer, which wraps around.
+      const auto top = static_cast<double>(std::numeric_limits<T>::max());
+      const bool wraps = std::is_unsigned_v<T> && !value.is_floating_point();
+      return number <= top &&
+             number >= (wraps ? -top : static_cast<double>(std::numeric_limits<T>::min()));
+    } else {
+      return !std::isfinite(number) || std::isfinite(cast<double>(cast<T>(number)));
+    }
+  });
+  require(fits, value, " does not fit in ", dtype);
+}
+
+std::int64_t Tensor::size(std::int64_t dim) const {
+  require(this->dim() > 0, "a tensor with no dimensions has no size");
+  return sizes()[wrap_dim(dim, this->dim())];
+}
+
+std::int64_t Tensor::stride(std::int64_t dim) const {
+  require(this->dim() > 0, "a tensor with no dimensions has no stride");
+  return strides()[wrap_dim(dim, this->dim())];
+}
+
+Scalar Tensor::item() const {
+  require(numel() == 1, "item() needs a tensor with one element, not one of sizes ", sizes());
+  return _local_scalar_dense(*this);
+}
+
+void Tensor::check_dtype(ScalarType wanted) const {
+  require(dtype() == wanted, "this tensor holds ", dtype(), ", not ", wanted);
+}
+
+void Tensor::check_readable(std::size_t rank) const {
+  require(device().is_cpu(), "this tensor is on ", device(),
+          ", so its elements cannot be read directly");
+  require(rank == sizes().size(), rank, " indices do not fit the sizes ", sizes());
+}
+
+std::int64_t Tensor::offset_of(IntArrayRef index) const {
+  check_readable(index.size());
+  std::int64_t offset = 0;
+  for (std::size_t i = 0; i < index.size(); ++i) {
+    require(index[i] >= -sizes()[i] && index[i] < sizes()[i], "the index ", index,
+            " is out of range for the sizes ", sizes());
+    offset += (index[i] < 0 ? index[i] + sizes()[i] : index[i]) * strides()[i];
+  }
+  return offset;
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
+                 std::function<void(void*)> deleter, TensorOptions options) {
+  const auto dtype = options.dtype_opt().value_or(kFloat);
+  require(data != nullptr || checked_numel(sizes) == 0, "from_blob: the pointer is null");
+  require(
+      std::bit_cast<std::uintptr_t>(data) % static_cast<std::uintptr_t>(element_size(dtype)) == 0,
+      "from_blob: the pointer is not aligned for ", dtype);
+  const auto steps = strides.empty() ? contiguous_strides(sizes) : Dims(strides);
+  require(steps.size() == sizes.size() &&
+              std::ranges::all_of(steps, [](auto step) { return step >= 0; }),
+          "from_blob: the strides ", strides, " do not fit the sizes ", sizes);
+  auto tensor = over(new_storage(0), sizes, steps, 0, dtype, options.device_opt().value_or(kCPU));
+  tensor.requires_grad_(options.has_requires_grad());
+  auto& storage = *tensor.impl().storage.get();
+  storage.bytes = checked_product(extent(sizes, steps), element_size(dtype));
+  storage.data = static_cast<char*>(data);
+  storage.deleter = std::move(deleter);
+  return tensor;
+}
+
+Tensor tensor(ScalarList values, TensorOptions options) {
+  auto dtype = values.empty() ? kFloat : kBool;
+  for (const auto& value : values) {
+    dtype = promote_types(dtype, default_dtype(value));
+  }
+  const auto made = allocate({std::ssize(values)}, options.dtype_opt().value_or(dtype));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    check_fits(values[i], made.dtype());
+    store(made, i, values[i]);
+  }
+  return made.to(options);
+}
+
+ScalarType result_type(const Tensor& a, const Tensor& b) {
+  // A tensor with dimensions outranks one without, which outranks a number. The lower one counts
+  // only if it is of a higher category.
+  const auto rank = [](const Tensor& t) {
+    return t.dim() > 0 ? 2 : static_cast<int>(!t.impl().is_wrapped_number);
+  };
+  const auto type = [](const Tensor& t) {
+    return t.impl().is_wrapped_number && t.is_floating_point() ? kFloat : t.dtype();
+  };
+  if (type(a) == type(b)) {
+    return type(a);
+  }
+  const auto high = type(rank(a) > rank(b) ? a : b);
+  const auto low = type(rank(a) > rank(b) ? b : a);
+  return rank(a) != rank(b) && can_cast(low, high) ? high : promote_types(high, low);
+}
+
+}  // namespace wick

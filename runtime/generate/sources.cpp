@@ -1,0 +1,210 @@
+#include "runtime/generate/sources.h"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "runtime/generate/derivatives.h"
+#include "runtime/generate/signature.h"
+
+namespace wick::generate {
+namespace {
+
+class Output {
+ public:
+  void add(const Declared& op) {
+    number_ = std::to_string(count_++);
+    adapters_ << "extern \"C\" const Operator* wick_operator_" << number_ << ";\n";
+    registrations_ << "void add_kernels_" << number_
+                   << "(detail::Registry& registry, const Operator& op) {\n";
+    add_api(op);
+    add_kernels(op);
+    registrations_ << "}\n\n";
+  }
+
+  void write(const std::filesystem::path& folder) const {
+    const std::string includes =
+        "#include <algorithm>\n#include <numbers>\n\n#include \"runtime/generated/kernels.h\"\n";
+    save(folder / "wick/generated/functions.inc", functions_.str());
+    save(folder / "wick/generated/methods.inc", methods_.str());
+    save(folder / "runtime/generated/kernels.h",
+         "#pragma once\n\n#include \"runtime/ops/derived.h\"\n\nnamespace wick {\n\n" +
+             kernels_.str() + "\n}\n");
+    save(folder / "runtime/generated/adapters.h",
+         "#pragma once\n\n#include \"runtime/generated/kernels.h\"\n\nnamespace wick {\n\n" +
+             adapters_.str() + "\n}\n");
+    save(folder / "runtime/generated/composites.cpp",
+         includes + "\nnamespace wick {\n\n" + composites_.str() + "}\n");
+    save(folder / "runtime/generated/derivatives.cpp",
+         includes + "#include \"runtime/autograd/record.h\"\n\nnamespace wick {\n\n" +
+             derivatives_.str() + "}\n");
+    save(folder / "runtime/generated/api.cpp",
+         "#include \"runtime/dispatch/registry.h\"\n#include "
+         "\"runtime/generated/adapters.h\"\n\nnamespace wick {\n\n"
+         "// Before any initializer of the user's, even in a static link.\n"
+         "[[gnu::constructor(101)]] static void start() { detail::Registry::instance(); }\n\n" +
+             api_.str() + "}\n");
+    save(folder / "runtime/generated/register.cpp",
+         "#include \"runtime/autograd/record.h\"\n#include "
+         "\"runtime/dispatch/registry.h\"\n#include \"runtime/generated/adapters.h\"\n\nnamespace "
+         "wick {\n\n" +
+             registrations_.str() + "}\n");
+  }
+
+ private:
+  static std::string api_name(const Declared& op) {
+    return op.schema.name.name + (op.has_out() ? "_out" : "");
+  }
+
+  [[nodiscard]] std::string api_body(const Declared& op) const {
+    auto arguments = dispatched(op);
+    const std::map<std::string, std::string> unpacked{
+        {"dtype", "options.dtype_opt()"},
+        {"layout", "std::nullopt"},
+        {"device", "options.device_opt()"},
+        {"pin_memory", "options.pinned_memory_opt()"}};
+    for (auto& argument : arguments) {
+      argument.name = has_options(op) && unpacked.contains(argument.name)
+                          ? unpacked.at(argument.name)
+                          : argument.name;
+    }
+    const auto call = "TypedOperator<" + return_type(op) + "(" + types(arguments) +
+                      ")>(*wick_operator_" + number_ + ").call(" + names(arguments) + ");\n";
+    if (op.has_out() || op.is_in_place()) {
+      return " {\n  " + call + "  return " + exposed(op)[0].name + ";\n}\n";
+    }
+    if (has_options(op)) {
+      return " {\n  auto made = " + call +
+             "  if (options.has_requires_grad()) {\n    made.requires_grad_();\n  }\n  return "
+             "made;\n}\n";
+    }
+    return " {\n  return " + call + "}\n";
+  }
+
+  void add_api(const Declared& op) {
+    const bool writes = op.has_out() || op.is_in_place();
+    const auto result = writes ? "const Tensor&" : return_type(op);
+    const auto* attribute = writes || result == "void" ? "" : "[[nodiscard]] ";
+    const auto comment = "/// " + to_string(op.schema, schema::Style::Source) + "\n";
+    auto parameters = exposed(op);
+    if (op.is_function) {
+      functions_ << comment << attribute << "WICK_API " << result << " " << api_name(op) << "("
+                 << declaration(parameters, true) << ");\n";
+      api_ << result << " " << api_name(op) << "(" << declaration(parameters) << ")"
+           << api_body(op);
+    }
+    if (op.is_method) {
+      const auto forwarded = "  return wick::" + api_name(op) + "(" + names(parameters) + ");\n";
+      std::erase_if(parameters,
+                    [](const Parameter& parameter) { return parameter.name == "self"; });
+      methods_ << comment << attribute << result << " " << api_name(op) << "("
+               << declaration(parameters, true) << ") const;\n";
+      api_ << result << " Tensor::" << api_name(op) << "(" << declaration(parameters)
+           << ") const {\n  const Tensor& self = *this;\n"
+           << (op.is_function ? forwarded : api_body(op)) << "}\n";
+    }
+  }
+
+  void enter(const std::string& key, const std::string& kernel) {
+    registrations_ << "  registry.add_builtin_kernel(op, DispatchKey::" << key << ", " << kernel
+                   << ");\n";
+  }
+
+  /// Defines a kernel with the dispatcher's own signature in `file`, and registers it.
+  void define(std::ostream& file, const Declared& op, const std::string& key,
+              const std::string& body) {
+    const auto name = "kernel_" + number_ + "_" + key;
+    const auto head = return_type(op) + " " + name + "(" + declaration(dispatched(op)) + ")";
+    adapters_ << head << ";\n";
+    file << "// " << to_string(op.schema.name) << "\n"
+         << head << " {\n"
+         << (has_options(op)
+                 ? "  const auto options = "
+                   "TensorOptions().dtype(dtype).device(device).pinned_memory(pin_memory);\n"
+                 : "")
+         << body << "}\n\n";
+    enter(key, "&" + name);
+  }
+
+  /// A call through the API. A method works whether or not there is a function too.
+  static std::string call_of(const Declared& op) {
+    auto parameters = gathered(op);
+    if (op.is_function) {
+      return "wick::" + api_name(op) + "(" + names(parameters) + ")";
+    }
+    parameters.erase(parameters.begin());
+    return "self." + api_name(op) + "(" + names(parameters) + ")";
+  }
+
+  /// An in-place or out form, from the functional one.
+  static std::string derived_call(const Declared& op) {
+    auto parameters = gathered(op);
+    const auto& name = op.schema.name.name;
+    if (op.has_out()) {
+      parameters.pop_back();
+      return "write_out(out, wick::" + name + "(" + names(parameters) + "))";
+    }
+    parameters[0].name = "before_write(" + names(parameters) + ")";
+    return "write_in_place(self, wick::" + name.substr(0, name.size() - 1) + "(" +
+           names(parameters) + "))";
+  }
+
+  void add_kernels(const Declared& op) {
+    const std::map<std::string, std::string> spaces{
+        {"CPU", "cpu"}, {"Composite", "composite"}, {"Autograd", "autograd"}};
+    for (const auto& [key, name] : op.kernels) {
+      if (!spaces.contains(key)) {
+        throw std::runtime_error(to_string(op.schema.name) + ": there is no key called " + key);
+      }
+      const auto kernel = spaces.at(key) + "::" + name;
+      if (key != "Autograd") {
+        kernels_ << "namespace " << spaces.at(key) << " { " << return_type(op) << " " << name << "("
+                 << declaration(gathered(op)) << "); }\n";
+      }
+      if (has_options(op)) {
+        define(composites_, op, key, "  return " + kernel + "(" + names(gathered(op)) + ");\n");
+      } else {
+        enter(key, "static_cast<" + return_type(op) + " (*)(" + types(dispatched(op)) + ")>(" +
+                       kernel + ")");
+      }
+    }
+    if (!op.composite.empty()) {
+      define(composites_, op, "Composite", "  return " + op.composite + ";\n");
+    } else if ((op.has_out() || op.is_in_place()) && !op.kernels.contains("Composite") &&
+               !op.kernels.contains("Autograd")) {
+      define(composites_, op, "Composite", "  return " + derived_call(op) + ";\n");
+    }
+    if (op.has_no_derivative) {
+      enter("Autograd", "Kernel::fallthrough()");
+    } else if (!op.derivatives.empty()) {
+      define(derivatives_, op, "Autograd", autograd_body(op, call_of(op)));
+    }
+  }
+
+  std::size_t count_ = 0;
+  std::string number_;  ///< of the operator at hand
+  std::ostringstream functions_, methods_, kernels_, adapters_, api_, composites_, derivatives_,
+      registrations_;
+};
+
+}  // namespace
+
+void save(const std::filesystem::path& path, const std::string& body) {
+  const auto text = "// Generated from runtime/ops/*.yaml. Do not edit.\n" + body;
+  std::ostringstream old;
+  old << std::ifstream(path).rdbuf();
+  std::filesystem::create_directories(path.parent_path());
+  if (old.str() != text && !(std::ofstream(path) << text).flush()) {
+    throw std::runtime_error(path.string() + ": cannot write it");
+  }
+}
+
+void write_sources(const std::vector<Declared>& operators, const std::filesystem::path& folder) {
+  Output output;
+  for (const auto& op : operators) {
+    output.add(op);
+  }
+  output.write(folder);
+}
+
+}  // namespace wick::generate

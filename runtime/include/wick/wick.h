@@ -1,0 +1,9 @@
+// The whole runtime. Link with Wick::runtime.
+#pragma once
+
+#include "wick/autograd.h"
+#include "wick/io.h"
+#include "wick/library.h"
+#include "wick/ops.h"
+#include "wick/optim.h"
+#include "wick/tensor.h"

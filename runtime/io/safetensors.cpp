@@ -1,0 +1,189 @@
+// A file is the length of a header, in 8 bytes; that header, in JSON; and the tensors' bytes, which
+// the header must account for exactly. Numbers are little-endian.
+
+#include "runtime/io/safetensors.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "runtime/core/layout.h"
+
+namespace wick {
+namespace io {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Json = nlohmann::json;
+
+/// The format's own limit.
+constexpr std::uint64_t kMaxHeaderBytes = 100'000'000;
+constexpr const char* kMetadataKey = "__metadata__";
+constexpr auto kTypeNames =
+    std::to_array<std::pair<ScalarType, std::string_view>>({{kBool, "BOOL"},
+                                                            {kByte, "U8"},
+                                                            {kChar, "I8"},
+                                                            {kInt, "I32"},
+                                                            {kLong, "I64"},
+                                                            {kHalf, "F16"},
+                                                            {kBFloat16, "BF16"},
+                                                            {kFloat, "F32"},
+                                                            {kDouble, "F64"}});
+
+struct Entry {
+  std::string name;
+  ScalarType dtype;
+  std::vector<std::int64_t> sizes;
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+std::vector<std::int64_t> integers(const Json& list) {
+  require(list.is_array() && std::ranges::all_of(list, &Json::is_number_unsigned),
+          "expected a list of whole numbers");
+  return list.get<std::vector<std::int64_t>>();
+}
+
+Entry read_entry(const std::string& name, const Json& json) try {
+  const auto type = json.at("dtype").get<std::string>();
+  const auto* found =
+      std::ranges::find(kTypeNames, type, [](const auto& each) { return each.second; });
+  require(found != kTypeNames.end(), "Wick has no dtype ", type);
+  const auto sizes = integers(json.at("shape"));
+  const auto offsets = integers(json.at("data_offsets"));
+  const auto bytes = checked_numel(sizes) * element_size(found->first);
+  require(offsets.size() == 2 && checked_sum(offsets[0], bytes) == offsets[1], "the offsets ",
+          IntArrayRef(offsets), " do not span its ", bytes, " bytes");
+  return {
+      .name = name, .dtype = found->first, .sizes = sizes, .begin = offsets[0], .end = offsets[1]};
+} catch (const std::exception& error) {
+  fail("the tensor '", name, "': ", error.what());
+}
+
+/// In the order of their bytes.
+std::vector<Entry> read_header(const std::string& text, Metadata& metadata) try {
+  const auto header =
+      Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+        require(depth <= 3, "its header is nested too deeply");
+        return true;
+      });
+  std::vector<Entry> entries;
+  for (const auto& [name, json] : header.get_ref<const Json::object_t&>()) {
+    if (name != kMetadataKey) {
+      entries.push_back(read_entry(name, json));
+    } else if (!json.is_null()) {
+      json.get_to(metadata);
+    }
+  }
+  std::ranges::sort(entries, {},
+                    [](const Entry& entry) { return std::pair(entry.begin, entry.end); });
+  return entries;
+} catch (const Json::exception& error) {
+  fail("its header is damaged: ", error.what());
+}
+
+void read_bytes(std::istream& in, void* to, std::int64_t count) {
+  require(in.read(static_cast<char*>(to), count).good(), "cannot read it, or it is cut short");
+}
+
+}  // namespace
+
+NamedTensors read_safetensors(std::istream& in, Metadata& metadata) {
+  std::uint64_t length = 0;
+  const std::int64_t after_length = std::int64_t{in.seekg(0, std::ios::end).tellg()} - 8;
+  read_bytes(in.seekg(0), &length, sizeof(length));
+  require(length <= kMaxHeaderBytes, "it is not a safetensors file, or its header is over 100 MB");
+  require(std::cmp_less_equal(length, after_length), "it is cut short inside its header");
+  std::string text(length, ' ');
+  read_bytes(in, text.data(), std::ssize(text));
+  const auto entries = read_header(text, metadata);
+
+  std::int64_t end = 0;
+  for (const auto& entry : entries) {
+    require(entry.begin == std::exchange(end, entry.end), "the bytes of '", entry.name,
+            "' overlap others, or leave a gap");
+  }
+  const auto held = after_length - std::ssize(text);
+  require(end == held, end > held ? "it is cut short: " : "", "its header describes ", end,
+          " bytes, but ", held, " follow");
+
+  NamedTensors tensors;
+  for (const auto& entry : entries) {
+    const auto& tensor = tensors[entry.name] = allocate(entry.sizes, entry.dtype);
+    auto* bytes = static_cast<std::uint8_t*>(tensor.data_ptr());
+    read_bytes(in, bytes, entry.end - entry.begin);
+    if (entry.dtype == kBool) {  // C++ allows a bool only two values
+      std::transform(bytes, bytes + tensor.numel(), bytes,
+                     [](std::uint8_t byte) { return byte != 0; });
+    }
+  }
+  return tensors;
+}
+
+void write_safetensors(std::ostream& out, const NamedTensors& tensors, const Metadata& metadata) {
+  require(!tensors.contains(kMetadataKey), "a tensor cannot be called ", kMetadataKey);
+  // With the widest first, each is aligned for readers that map the file.
+  std::vector<std::pair<std::string, Tensor>> ordered(tensors.begin(), tensors.end());
+  std::ranges::stable_sort(ordered, std::greater(),
+                           [](const auto& entry) { return entry.second.element_size(); });
+  auto header = metadata.empty() ? Json::object() : Json{{kMetadataKey, metadata}};
+  std::int64_t end = 0;
+  for (const auto& [name, tensor] : ordered) {
+    const auto begin = std::exchange(end, checked_sum(end, tensor.numel() * tensor.element_size()));
+    const auto type = std::ranges::find(kTypeNames, tensor.dtype(), [](const auto& each) {
+                        return each.first;
+                      })->second;
+    header[name] = {
+        {"dtype", type}, {"shape", tensor.sizes().vec()}, {"data_offsets", {begin, end}}};
+  }
+  std::string text;
+  try {
+    text = header.dump();
+  } catch (const Json::exception& error) {
+    fail("names and metadata must be UTF-8: ", error.what());
+  }
+  text.append((8 - (text.size() % 8)) % 8, ' ');
+  require(text.size() <= kMaxHeaderBytes, "its header would be over 100 MB");
+  out.write(std::bit_cast<std::array<char, 8>>(std::uint64_t{text.size()}).data(), 8) << text;
+  for (const auto& entry : ordered) {
+    const auto dense = entry.second.detach().cpu().contiguous();
+    out.write(static_cast<const char*>(dense.data_ptr()), dense.numel() * dense.element_size());
+  }
+}
+
+}  // namespace io
+
+NamedTensors load_safetensors(const std::string& path, Metadata* metadata) try {
+  std::ifstream in(path, std::ios::binary);
+  require(in.is_open(), "cannot open it: ", std::generic_category().message(errno));
+  Metadata found;
+  auto tensors = io::read_safetensors(in, found);
+  if (metadata != nullptr) {
+    *metadata = std::move(found);
+  }
+  return tensors;
+} catch (const Error& error) {
+  fail(path, ": ", error.what());
+}
+
+void save_safetensors(const std::string& path, const NamedTensors& tensors,
+                      const Metadata& metadata) {
+  const auto draft = path + ".part" + std::to_string(gettid());
+  try {
+    std::ofstream out(draft, std::ios::binary);
+    require(out.is_open(), "cannot write it: ", std::generic_category().message(errno));
+    io::write_safetensors(out, tensors, metadata);
+    out.close();
+    const bool is_saved = out.good() && std::rename(draft.c_str(), path.c_str()) == 0;
+    require(is_saved, "cannot write it: ", std::generic_category().message(errno));
+  } catch (const Error& error) {
+    std::error_code ignored;
+    std::filesystem::remove(draft, ignored);
+    fail(path, ": ", error.what());
+  }
+}
+
+}  // namespace wick

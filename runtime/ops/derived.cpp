@@ -1,0 +1,35 @@
+#include "runtime/ops/derived.h"
+
+namespace wick {
+
+Tensor write_in_place(const Tensor& self, const Tensor& result) {
+  require(result.sizes() == self.sizes(), "cannot write a result of sizes ", result.sizes(),
+          " into a tensor of sizes ", self.sizes());
+  require(can_cast(result.dtype(), self.dtype()), "cannot write a ", result.dtype(),
+          " result into a tensor of ", self.dtype());
+  return self.copy_(result);
+}
+
+Tensor write_out(const Tensor& out, const Tensor& result) {
+  if (out.numel() == 0 && out.sizes() != result.sizes() && !out.requires_grad()) {
+    const auto fresh = empty(result.sizes(), out.options());
+    auto& impl = out.impl();
+    impl.storage = fresh.impl().storage;
+    impl.sizes = fresh.sizes();
+    impl.strides = fresh.strides();
+    impl.numel = fresh.numel();
+    impl.base = {};
+  }
+  return write_in_place(out, result);
+}
+
+std::vector<Dims> sizes_of(TensorList tensors) {
+  std::vector<Dims> all;
+  all.reserve(tensors.size());
+  for (const auto& tensor : tensors) {
+    all.emplace_back(tensor.sizes());
+  }
+  return all;
+}
+
+}  // namespace wick

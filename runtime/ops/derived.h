@@ -1,0 +1,88 @@
+// What generated kernels use: to derive in-place and out forms, and in the YAML's formulas.
+#pragma once
+
+#include "runtime/core/dtypes.h"
+#include "runtime/core/layout.h"
+#include "wick/autograd.h"
+#include "wick/dispatch.h"
+#include "wick/ops.h"
+
+namespace wick {
+
+/// `self`, or a copy if the functional operator might save it before it is overwritten.
+template <typename... Rest>
+Tensor before_write(const Tensor& self, const Rest&... rest) {
+  return is_grad_enabled() &&
+                 (self.key_set() | ... | detail::keys_of(rest)).has(DispatchKey::Autograd)
+             ? self.clone()
+             : self;
+}
+
+Tensor write_in_place(const Tensor& self, const Tensor& result);
+/// An `out` with no elements takes the result's sizes.
+Tensor write_out(const Tensor& out, const Tensor& result);
+
+inline Tensor scaled(const Tensor& tensor, const Scalar& factor) {
+  return factor.to<double>() == 1 ? tensor : tensor * factor;
+}
+
+inline std::optional<Tensor> wrapped(const std::optional<Scalar>& value) {
+  return value ? std::optional(wrapped(*value)) : std::nullopt;
+}
+
+/// Like `wrapped`, for a value that is stored in a `dtype` and not computed with.
+inline Tensor stored(const Scalar& value, ScalarType dtype) {
+  check_fits(value, dtype);
+  return wrapped(value);
+}
+
+/// `options`, with what they leave open taken from `model`.
+inline TensorOptions like(const Tensor& model, TensorOptions options) {
+  return options.dtype(options.dtype_opt().value_or(model.dtype()))
+      .device(options.device_opt().value_or(model.device()));
+}
+
+/// Half-precision composites work in float32, and round once at the end.
+inline Tensor widened(const Tensor& tensor) {
+  return tensor.is_floating_point() ? tensor.to(compute_type(tensor.dtype())) : tensor;
+}
+
+// Derivatives that take more than a line. Each is in the file of its operator's family.
+Tensor clamp_gradient(const Tensor& grad, const Tensor& self, const Tensor& min, const Tensor& max,
+                      int input);
+Tensor clamp_gradient(const Tensor& grad, const Tensor& self, const std::optional<Scalar>& min,
+                      const std::optional<Scalar>& max);
+Tensor unreduce(const Tensor& reduced, IntArrayRef sizes, IntArrayRef dims);
+Tensor extreme_gradient(const Tensor& grad, const Tensor& self, const Tensor& result,
+                        IntArrayRef dims);
+Tensor picked_gradient(const Tensor& grad, IntArrayRef sizes, std::int64_t dim,
+                       const Tensor& indices);
+Tensor cumsum_gradient(const Tensor& grad, std::int64_t dim);
+Tensor permute_gradient(const Tensor& grad, IntArrayRef dims);
+std::vector<Tensor> cat_gradient(const Tensor& grad, const std::vector<Dims>& sizes,
+                                 std::int64_t dim);
+Tensor embedding_gradient(const Tensor& grad, IntArrayRef sizes, const Tensor& indices,
+                          std::int64_t padding_idx, bool by_frequency);
+Tensor conv_input_gradient(const Tensor& grad, IntArrayRef sizes, const Tensor& weight,
+                           IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                           std::int64_t groups);
+Tensor conv_weight_gradient(const Tensor& grad, const Tensor& input, IntArrayRef sizes,
+                            IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                            std::int64_t groups);
+Tensor index_select_gradient(const Tensor& grad, IntArrayRef sizes, std::int64_t dim,
+                             const Tensor& index);
+Tensor layer_norm_gradient(const Tensor& grad, const Tensor& input, IntArrayRef shape,
+                           const Tensor& mean, const Tensor& rstd, const Tensor& weight);
+
+inline Dims sizes_of(const Tensor& tensor) { return tensor.sizes(); }
+std::vector<Dims> sizes_of(TensorList tensors);
+
+/// Zeros of `sizes`, with `grad` in the view that `select` takes of them.
+template <typename Select>
+Tensor placed(const Tensor& grad, IntArrayRef sizes, Select select) {
+  auto whole = zeros(sizes, grad.options());
+  select(whole).copy_(grad);
+  return whole;
+}
+
+}  // namespace wick

@@ -1,0 +1,26 @@
+# Matrix products.
+
+- func: mm(Tensor self, Tensor mat2) -> Tensor
+  dispatch: {CPU: mm}
+  autogen: mm.out
+  derivative: {self: grad.mm(mat2.t()), mat2: self.t().mm(grad)}
+- func: addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor
+  dispatch: {CPU: addmm}
+  autogen: addmm_, addmm.out
+  derivative:
+    self: scaled(grad, beta)
+    mat1: scaled(grad.mm(mat2.t()), alpha)
+    mat2: scaled(grad.t().mm(mat1).t(), alpha)
+- func: bmm(Tensor self, Tensor mat2) -> Tensor
+  dispatch: {CPU: bmm}
+  autogen: bmm.out
+  derivative:
+    self: grad.bmm(mat2.transpose(1, 2))
+    mat2: self.transpose(1, 2).bmm(grad)
+- func: dot(Tensor self, Tensor tensor) -> Tensor
+  dispatch: {Composite: dot}
+- func: matmul(Tensor self, Tensor other) -> Tensor
+  dispatch: {Composite: matmul}
+  autogen: matmul.out
+- func: linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor
+  dispatch: {Composite: linear}

@@ -1,0 +1,68 @@
+# Reductions, and other operators along a dimension.
+
+- func: sum.dim_IntList(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  dispatch: {CPU: sum}
+  autogen: sum.IntList_out
+  derivative: {self: "unreduce(grad, self_sizes, dim).expand(self_sizes)"}
+- func: sum(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  composite: self.sum(OptionalIntArrayRef(), false, dtype)
+- func: sum_to_size(Tensor self, SymInt[] size) -> Tensor
+  variants: method
+  dispatch: {Composite: sum_to_size}
+- func: mean.dim(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
+  dispatch: {Composite: mean}
+  autogen: mean.out
+- func: mean(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  composite: self.mean(OptionalIntArrayRef(), false, dtype)
+- func: var.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
+  cpp_no_default_args: [correction]
+  dispatch: {Composite: var}
+- func: var.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
+  composite: self.var(dim, std::optional<Scalar>(unbiased), keepdim)
+- func: var(Tensor self, bool unbiased=True) -> Tensor
+  composite: self.var(OptionalIntArrayRef(), unbiased)
+
+- func: any.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor
+  cpp_no_default_args: [dim]
+  dispatch: {Composite: any}
+- func: any.dim(Tensor self, int dim, bool keepdim=False) -> Tensor
+  composite: self.any(OptionalIntArrayRef(dim), keepdim)
+- func: any(Tensor self) -> Tensor
+  composite: self.any(OptionalIntArrayRef())
+- func: all.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor
+  cpp_no_default_args: [dim]
+  composite: "self.logical_not().any(dim, keepdim).logical_not().to(self.dtype() == kByte ? kByte : kBool)"
+- func: all.dim(Tensor self, int dim, bool keepdim=False) -> Tensor
+  composite: self.all(OptionalIntArrayRef(dim), keepdim)
+- func: all(Tensor self) -> Tensor
+  composite: self.all(OptionalIntArrayRef())
+
+- func: amax(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
+  dispatch: {CPU: amax}
+  autogen: amax.out
+  derivative: {self: "extreme_gradient(grad, self, result, dim)"}
+- func: amin(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
+  dispatch: {CPU: amin}
+  autogen: amin.out
+  derivative: {self: "extreme_gradient(grad, self, result, dim)"}
+- func: max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  dispatch: {CPU: max}
+  derivative: {self: "picked_gradient(grad, self_sizes, dim, indices)"}
+- func: min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
+  dispatch: {CPU: min}
+  derivative: {self: "picked_gradient(grad, self_sizes, dim, indices)"}
+- func: max(Tensor self) -> Tensor
+  composite: self.amax()
+- func: min(Tensor self) -> Tensor
+  composite: self.amin()
+- func: argmax(Tensor self, int? dim=None, bool keepdim=False) -> Tensor
+  dispatch: {CPU: argmax}
+  derivative: none
+- func: argmin(Tensor self, int? dim=None, bool keepdim=False) -> Tensor
+  dispatch: {CPU: argmin}
+  derivative: none
+
+- func: cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
+  dispatch: {CPU: cumsum}
+  autogen: cumsum_, cumsum.out
+  derivative: {self: "cumsum_gradient(grad, dim)"}

@@ -1,0 +1,56 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+foreach(name test-extension test-bad-extension)
+  add_library(${name} MODULE extension.cpp)
+  target_link_libraries(${name} PRIVATE wick_runtime wick_warnings)
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+endforeach()
+target_compile_definitions(test-bad-extension PRIVATE "WICK_BAD_SCHEMA=\"f(const Scalar& x) -> ()\"")
+
+add_library(pytorch-bridge MODULE pytorch/bridge.cpp)
+target_link_libraries(pytorch-bridge PRIVATE wick_runtime wick_warnings)
+
+add_executable(wick-runtime-tests
+  autograd_test.cpp
+  dispatch_test.cpp
+  io_test.cpp
+  kernel_test.cpp
+  tensor_test.cpp
+  tool_test.cpp)
+target_include_directories(wick-runtime-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(wick-runtime-tests PRIVATE wick_runtime wick_warnings GTest::gmock_main)
+target_compile_definitions(wick-runtime-tests PRIVATE
+  WICK_EXTENSION="$<TARGET_FILE:test-extension>"
+  WICK_BAD_EXTENSION="$<TARGET_FILE:test-bad-extension>"
+  WICK_OPS="$<TARGET_FILE:wick-ops>")
+target_compile_options(wick-runtime-tests PRIVATE -O0)
+add_dependencies(wick-runtime-tests test-extension test-bad-extension wick-ops)
+
+function(discover filter)
+  gtest_discover_tests(wick-runtime-tests TEST_FILTER ${filter} ${ARGN}
+    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  # It cannot see the synchronization inside GCC's OpenMP library, which large tensors use.
+  discover("Dispatch.*")
+else()
+  discover("*")
+  add_test(NAME Kernels.AtTheBaseline COMMAND wick-runtime-tests --gtest_filter=Operators.*:*float32_on_2:*float64_on_2)
+  set_tests_properties(Kernels.AtTheBaseline PROPERTIES ENVIRONMENT WICK_CPU=baseline)
+endif()
+
+if(WICK_BUILD_TOOLS AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_test(NAME Downstream.BuildsEachWay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/downstream.sh ${PROJECT_BINARY_DIR})
+endif()
+
+# Scripts build these against an installed copy. Here they are held to the warnings and to clang-tidy.
+add_library(wick-outside-sources OBJECT
+  ${PROJECT_SOURCE_DIR}/bench/runtime/operators.cpp
+  ${PROJECT_SOURCE_DIR}/bench/runtime/small.cpp
+  ${PROJECT_SOURCE_DIR}/examples/downstream/main.cpp
+  ${PROJECT_SOURCE_DIR}/examples/downstream/softplus.cpp)
+target_include_directories(wick-outside-sources PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(wick-outside-sources PRIVATE -O0)
+target_link_libraries(wick-outside-sources PRIVATE wick_runtime wick_warnings)

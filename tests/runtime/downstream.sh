@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# usage: tests/runtime/downstream.sh BUILD_FOLDER
+# Installs Wick, moves it, and builds and runs examples/downstream against it in each way.
+set -euo pipefail
+root=$(realpath "$(dirname "$0")/../..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'echo "downstream: failed at line $LINENO" >&2' ERR
+
+cmake --install "$1" --prefix "$work/first" >/dev/null
+cd "$work"
+mv first prefix
+cp -r "$root/examples/downstream" source
+expected='tensor([0.0635, 0.3466, 1.0635], requires_grad=true)
+tensor([0.1192, 0.5000, 0.8808])'
+
+cmake -S source -B build -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+cmake --build build
+[[ $(build/downstream) == "$expected" && $(ldd build/downstream) == *libwick.so.0* ]]
+[[ $(build/downstream-static) == "$expected" && $(ldd build/downstream-static) != *libwick* ]]
+[[ $(prefix/bin/wick-ops --load build/libsoftplus.so schemas) == *demo::softplus* ]]
+
+PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name wick.pc)")
+export PKG_CONFIG_PATH
+# shellcheck disable=SC2046  # pkg-config prints several words
+{
+  c++ -std=c++20 -c source/*.cpp $(pkg-config --cflags wick)
+  c++ ./*.o -o shared $(pkg-config --libs wick) -Wl,-rpath,"$(pkg-config --variable=libdir wick)"
+  c++ ./*.o -o static -static $(pkg-config --static --libs wick) 2>link.txt
+}
+[[ $(./shared) == "$expected" && $(./static) == "$expected" ]]
+
+sed -i 's/Scalar beta=1/const Scalar\& beta=1/' source/softplus.cpp
+if cmake --build build --target downstream >output.txt 2>&1; then false; fi
+grep "softplus.cpp:[0-9]*:[0-9]*: error: 'const Scalar&' is a C++ type" output.txt
