@@ -9,8 +9,8 @@ else()
   set(generate wick-generate)
 endif()
 
-set(families arithmetic attention compare convolution creation image index matrix normalize reduce
-  sequence shape unary)
+set(families arithmetic attention compare convolution creation image index matrix normalize pure
+  quantize quantized_layers reduce sequence shape unary)
 list(TRANSFORM families PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ops/)
 list(TRANSFORM families APPEND .yaml OUTPUT_VARIABLE declarations)
 list(TRANSFORM families APPEND .cpp OUTPUT_VARIABLE kernels)
@@ -40,7 +40,7 @@ function(wick_runtime_objects name)
   target_include_directories(${name} PRIVATE ${public_headers} ${PROJECT_SOURCE_DIR} ${DLPACK_INCLUDE_DIR})
   # Integer tensors wrap around, as in PyTorch. The next two let loops over floats vectorize.
   target_compile_options(${name} PRIVATE -fwrapv -fno-math-errno -fno-trapping-math
-    -ffunction-sections -fdata-sections -fno-semantic-interposition -Wno-psabi)
+    -ffunction-sections -fdata-sections -fno-semantic-interposition -ftls-model=initial-exec -Wno-psabi)
   target_link_libraries(${name} PRIVATE wick_schema wick_warnings nlohmann_json::nlohmann_json ${dependencies})
 endfunction()
 
@@ -51,6 +51,7 @@ wick_runtime_objects(wick_runtime_code
   autograd/node.cpp
   autograd/optim.cpp
   autograd/views.cpp
+  core/files.cpp
   core/indexing.cpp
   core/layout.cpp
   core/print.cpp
@@ -67,7 +68,21 @@ wick_runtime_objects(wick_runtime_code
   dispatch/registry.cpp
   io/dlpack.cpp
   io/safetensors.cpp
-  ops/derived.cpp)
+  modes/autocast.cpp
+  modes/contents.cpp
+  modes/functionalize.cpp
+  ops/derived.cpp
+  profile/callbacks.cpp
+  profile/profiler.cpp
+  profile/report.cpp
+  quantized/product.cpp
+  quantized/quantizer.cpp
+  trace/check.cpp
+  trace/file.cpp
+  trace/graph.cpp
+  trace/print.cpp
+  trace/recorder.cpp
+  trace/sizes.cpp)
 
 # generate/selection.h explains the selective build.
 set(table ${generated}/table.cpp)

@@ -45,7 +45,7 @@ files '*.cpp' '*.h' | xargs clang-format-19 --dry-run --Werror
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources --source-path=SCRIPTDIR:.
 "$ruff" format --quiet --no-cache --diff
 "$ruff" check --quiet --no-cache
-files 'bench/*.py' 'examples/runtime/*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary
+files 'bench/*.py' 'examples/*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary
 if [[ ${1-} == --all ]]; then files '*.cpp'; else changed_sources; fi |
   xargs --no-run-if-empty -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy-19 -p build/release --quiet \

@@ -70,7 +70,7 @@ def run_round(program: Path, threads: int, pattern: str, best: dict[str, float])
         "--benchmark_format=json",
     ]
     done = subprocess.run([program, str(threads), *options], check=True, capture_output=True)
-    for result in json.loads(done.stdout)["benchmarks"]:
+    for result in json.loads(done.stdout or "{}").get("benchmarks", []):
         name = result["name"].removesuffix("/real_time")
         best[name] = min(best.get(name, float("inf")), result["real_time"] / 1000)
 
@@ -89,11 +89,14 @@ def compare_operators(programs: list[Path], pattern: str) -> None:
     print(
         f"{'microseconds; one thread, then two':42}", f"{'Wick':>10} {'libtorch':>10}  ratio  " * 2
     )
-    for name in best[1][0]:
-        print(
-            f"{name:42}",
-            "  ".join(cells(ours[name], theirs[name]) for ours, theirs in best.values()),
+    for name in best[1][1]:
+        row = (cells(ours[name], theirs[name]) for ours, theirs in best.values())
+        print(f"{name:42}", "  ".join(row))
+    for name in (name for name in best[1][0] if name.startswith("traced")):
+        row = (
+            cells(ours[name], ours[name.replace("traced", "eager")]) for ours, _ in best.values()
         )
+        print(f"{name + ', to eager':42}", "  ".join(row))
 
 
 def compare_builds(sides: list[Side], work: Path) -> None:

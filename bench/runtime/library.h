@@ -6,6 +6,9 @@
 #include <ATen/ATen.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/native/quantized/PackedParams.h>
+#include <ATen/record_function.h>
+#include <torch/csrc/autograd/profiler_kineto.h>
 #include <torch/library.h>
 #include <torch/types.h>
 
@@ -26,6 +29,36 @@ inline auto no_op() {
   }();
   return op;
 }
+
+inline auto int8_linear(const at::Tensor& weight, const at::Tensor& bias) {
+  using Packed = c10::intrusive_ptr<LinearPackedParamsBase>;
+  auto& dispatcher = c10::Dispatcher::singleton();
+  torch::jit::Stack stack{weight, bias};
+  dispatcher.findSchemaOrThrow("quantized::linear_prepack", "").callBoxed(stack);
+  return [op = dispatcher.findSchemaOrThrow("quantized::linear_dynamic", "")
+                   .typed<at::Tensor(at::Tensor, const Packed&, bool)>(),
+          packed = stack[0].toCustomClass<LinearPackedParamsBase>()](const at::Tensor& x) {
+    return op.call(x, packed, true);
+  };
+}
+
+struct EmptyCallback {
+  ~EmptyCallback() { at::removeCallback(handle); }
+
+  at::CallbackHandle handle = at::addThreadLocalCallback(at::RecordFunctionCallback(
+      [](const at::RecordFunction&) { return std::unique_ptr<at::ObserverContext>(); },
+      [](const at::RecordFunction&, at::ObserverContext*) {}));
+};
+
+struct Profiling {
+  Profiling() {
+    using namespace torch::profiler::impl;
+    const ProfilerConfig config(ProfilerState::KINETO);
+    torch::autograd::profiler::prepareProfiler(config, {ActivityType::CPU});
+    torch::autograd::profiler::enableProfiler(config, {ActivityType::CPU});
+  }
+  ~Profiling() { torch::autograd::profiler::disableProfiler(); }
+};
 }  // namespace bench
 
 #else
@@ -43,6 +76,18 @@ inline auto no_op() {
   }();
   return op;
 }
+
+inline auto int8_linear(const wick::Tensor& weight, const wick::Tensor& bias) {
+  return [packed = wick::quantized::linear_prepack(weight, bias)](const wick::Tensor& x) {
+    return wick::quantized::linear_dynamic(x, packed, true);
+  };
+}
+
+struct EmptyCallback {
+  wick::CallbackGuard guard{{.start = [](const wick::Call&) {}, .end = [](const wick::Call&) {}}};
+};
+
+using Profiling = wick::Profiler;
 }  // namespace bench
 
 #endif

@@ -12,13 +12,15 @@ using lib::Tensor;
 
 /// Times what `prepare` returns. Its inputs are made only if the benchmark is chosen.
 template <typename Prepare>
-void add(const std::string& name, Prepare prepare) {
+void add([[maybe_unused]] const std::string& name, [[maybe_unused]] const Prepare& prepare) {
+#ifndef __clang_analyzer__  // which takes the registration for a leak
   benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
     const auto action = prepare();
     for ([[maybe_unused]] const auto round : state) {
       benchmark::DoNotOptimize(action());
     }
   })->UseRealTime();
+#endif
 }
 
 Tensor trainable(lib::IntArrayRef sizes) { return randn(sizes).requires_grad_(); }
@@ -94,6 +96,55 @@ void add_layers() {
   }
 }
 
+void add_quantized() {
+  for (const std::int64_t rows : {1, 64}) {
+    add("dynamic int8 linear, " + std::to_string(rows) + "x1024x1024", [=] {
+      return
+          [layer = bench::int8_linear(
+               lib::quantize_per_tensor(randn({1024, 1024}), 0.03, 0, lib::kQInt8), randn({1024})),
+           x = randn({rows, 1024})] { return layer(x); };
+    });
+  }
+}
+
+void add_watched() {
+  add("no-op operator, with an empty callback", [] {
+    return [op = bench::no_op(), x = randn({1}), guard = std::make_shared<bench::EmptyCallback>()] {
+      return op.call(x);
+    };
+  });
+  add("no-op operator, under the profiler", [] {
+    return [op = bench::no_op(), x = randn({1}), guard = std::make_shared<bench::Profiling>()] {
+      return op.call(x);
+    };
+  });
+}
+
+#ifndef BENCH_LIBTORCH
+/// Each "traced" is compared with its "eager".
+void add_traced() {
+  for (const auto& [batch, width] :
+       {std::pair<std::int64_t, std::int64_t>(1, 8), {1, 256}, {64, 256}}) {
+    for (const bool is_traced : {false, true}) {
+      add(std::string(is_traced ? "traced" : "eager") + " LSTM cell, " + std::to_string(width) +
+              ", batch " + std::to_string(batch),
+          [is_traced, rows = batch, size = width] {
+            const auto cell = [w = randn({4 * size, size}) / 16, u = randn({4 * size, size}) / 16](
+                                  const Tensor& x, const Tensor& h, const Tensor& c) {
+              const auto gates = (x.mm(w.t()) + h.mm(u.t())).chunk(4, 1);
+              const auto next = gates[1].sigmoid() * c + gates[0].sigmoid() * gates[2].tanh();
+              return std::vector{gates[3].sigmoid() * next.tanh(), next};
+            };
+            const std::vector in{randn({rows, size}), randn({rows, size}), randn({rows, size})};
+            return [=, graph = wick::trace(cell, in)] {
+              return is_traced ? graph(in) : cell(in[0], in[1], in[2]);
+            };
+          });
+    }
+  }
+}
+#endif
+
 /// Common work that has no goal of its own.
 void add_others() {
   add("gelu, 1M", [] { return [x = randn({1000, 1000})] { return lib::gelu(x); }; });
@@ -125,6 +176,11 @@ int main(int argc, char** argv) {
   add_elementwise();
   add_products();
   add_layers();
+  add_quantized();
+  add_watched();
   add_others();
+#ifndef BENCH_LIBTORCH
+  add_traced();
+#endif
   benchmark::RunSpecifiedBenchmarks();
 }

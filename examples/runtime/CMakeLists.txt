@@ -10,3 +10,8 @@ endfunction()
 
 wick_example(train runtime)
 wick_example(transformer runtime ${CMAKE_CURRENT_SOURCE_DIR}/transformer.safetensors)
+wick_example(trace trace)
+wick_example(functionalize functionalize)
+wick_example(profile profile)
+wick_example(autocast autocast)
+wick_example(quantized quantized)

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "runtime/autograd/node.h"
 #include "runtime/core/check.h"
+#include "runtime/trace/recorder.h"
 #include "wick/ops.h"
 
 namespace wick::autograd {
@@ -59,7 +61,7 @@ class Pass {
       return useful_.contains(edge.node()) ||
              std::ranges::count(wanted_, edge.node(), &Edge::node) != 0;
     };
-    std::for_each(reached.rbegin(), reached.rend(), [&](Node* node) {
+    std::ranges::for_each(std::views::reverse(reached), [&](Node* node) {
       if (std::ranges::any_of(node->edges, leads_on)) {
         useful_.insert(node);
       }
@@ -85,6 +87,13 @@ class Pass {
   void step(Node& node, const std::vector<Tensor>& incoming) {
     outgoing_.resize(node.edges.size());
     Gradients gradients{.of_outputs = incoming, .of_inputs = outgoing_, .edges = node.edges};
+    std::optional<detail::Observation> observation;
+    if (detail::is_watched() && !node.is_leaf) {
+      if (observation.emplace().needs_inputs()) {
+        observation->inputs.assign(incoming.begin(), incoming.end());
+      }
+      observation->start(node.name(), nullptr, true);
+    }
     try {
       node.run(gradients);
       for (std::size_t i = 0; i < outgoing_.size(); ++i) {
@@ -114,7 +123,15 @@ class Pass {
     sum = sum.defined() ? sum + gradient : std::move(gradient);
   }
 
-  NoGradGuard no_grad_;
+  /// The forward pass has made its casts, and formulas read saved tensors, which a graph lacks.
+  static DispatchKeySet modes_to_leave() {
+    tracing::warn_not_captured(
+        "a backward pass inside the function is not captured. The gradients that it found are "
+        "constants in the graph.");
+    return DispatchKeySet(DispatchKey::Autograd) | DispatchKey::Autocast | DispatchKey::Tracer;
+  }
+
+  ExcludeDispatchKeyGuard modes_{modes_to_leave()};
   bool retain_graph_;
   std::vector<Edge> roots_;  ///< keeps the graph alive
   std::vector<Edge> wanted_;

@@ -2,6 +2,8 @@
 
 #include "runtime/autograd/record.h"
 #include "runtime/core/layout.h"
+#include "runtime/dispatch/values.h"
+#include "runtime/trace/recorder.h"
 #include "wick/ops.h"
 #include "wick/schema.h"
 
@@ -9,7 +11,7 @@ namespace wick {
 
 // Deleting a node deletes those that only it points to. A queue keeps that off the stack.
 void detail::destroy(GraphNode* node) noexcept {
-  thread_local std::vector<GraphNode*>* waiting = nullptr;
+  static thread_local std::vector<GraphNode*>* waiting = nullptr;
   if (waiting != nullptr) {
     waiting->push_back(node);
     return;
@@ -17,8 +19,7 @@ void detail::destroy(GraphNode* node) noexcept {
   std::vector<GraphNode*> queue;
   waiting = &queue;
   while (node != nullptr) {
-    delete static_cast<autograd::Node*>(
-        node);  // NOLINT(cppcoreguidelines-pro-type-static-cast-downcast)
+    delete autograd::node_of(node);
     node = queue.empty() ? nullptr : queue.back();
     queue.resize(std::max<std::size_t>(queue.size(), 1) - 1);
   }
@@ -32,9 +33,7 @@ std::atomic<std::uint64_t> last_number = 0;
 
 Leaf* leaf_of(const Tensor& tensor) {
   auto* node = node_of(tensor.impl().node);
-  return node != nullptr && node->is_leaf
-             ? static_cast<Leaf*>(node)
-             : nullptr;  // NOLINT(cppcoreguidelines-pro-type-static-cast-downcast)
+  return dynamic_cast<Leaf*>(node);
 }
 
 class CustomNode final : public Node {
@@ -70,32 +69,6 @@ class CustomNode final : public Node {
   Backward backward_;
   std::vector<std::pair<Dims, TensorOptions>> forms_;
 };
-
-void collect_tensors(const IValue& value, std::vector<Tensor>& tensors) {
-  if (value.kind() == IValue::Kind::Tensor && value.to_tensor().defined()) {
-    tensors.push_back(value.to_tensor());
-  } else if (value.kind() == IValue::Kind::List) {
-    for (const auto& item : value.to_list()) {
-      collect_tensors(item, tensors);
-    }
-  }
-}
-
-IValue with_history(const IValue& value, const detail::Ref<detail::GraphNode>& node) {
-  if (value.kind() == IValue::Kind::List) {
-    std::vector<IValue> items;
-    for (const auto& item : value.to_list()) {
-      items.push_back(with_history(item, node));
-    }
-    return items;
-  }
-  if (value.kind() != IValue::Kind::Tensor || !value.to_tensor().defined()) {
-    return value;
-  }
-  auto tensor = value.to_tensor();
-  attach(tensor, node, node_of(node)->output_count++);
-  return tensor;
-}
 
 }  // namespace
 
@@ -152,6 +125,9 @@ std::vector<Tensor> custom_function(std::string name, TensorList inputs, TensorL
                                     Backward backward) {
   auto results = outputs.vec();
   if (is_grad_enabled() && detail::keys_of(inputs).has(DispatchKey::Autograd)) {
+    tracing::warn_not_captured("the graph has the forward pass of the custom function " + name +
+                               ", but not its gradient. Register it as an operator to keep both.");
+    const ExcludeDispatchKeyGuard untraced(DispatchKey::Tracer);
     const detail::Ref<detail::GraphNode> node(
         new CustomNode(std::move(name), inputs, outputs, std::move(backward)));
     for (std::uint32_t i = 0; i < results.size(); ++i) {
@@ -168,7 +144,7 @@ void without_derivative(const Operator& op, DispatchKeySet keys, Stack& stack) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     require(!arguments[i].is_written(), "it writes to '", arguments[i].name,
             "' and has no Autograd kernel, so it cannot take a tensor that requires a gradient");
-    collect_tensors(stack[first + i], inputs);
+    for_each_tensor(stack[first + i], [&](const Tensor& tensor) { inputs.push_back(tensor); });
   }
   const auto node = make_node(
       edges_to(TensorList(inputs)), op.name().c_str(), false, [](Gradients& /*gradients*/) {
@@ -177,7 +153,10 @@ void without_derivative(const Operator& op, DispatchKeySet keys, Stack& stack) {
   node_of(node)->output_count = 0;
   below_autograd([&] { op.redispatch_boxed(keys.below(DispatchKey::Autograd), stack); });
   for (auto& result : std::span(stack).subspan(first)) {
-    result = with_history(result, node);
+    result = map_tensors(result, [&](Tensor tensor) {
+      attach(tensor, node, node_of(node)->output_count++);
+      return tensor;
+    });
   }
 }
 

@@ -64,9 +64,9 @@ struct Leaf final : Node {
   Tensor grad;
 };
 
-inline Node* node_of(const detail::Ref<detail::GraphNode>& ref) {
-  return static_cast<Node*>(ref.get());  // NOLINT(cppcoreguidelines-pro-type-static-cast-downcast)
-}
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-static-cast-downcast): every GraphNode is a Node
+inline Node* node_of(detail::GraphNode* node) { return static_cast<Node*>(node); }
+inline Node* node_of(const detail::Ref<detail::GraphNode>& ref) { return node_of(ref.get()); }
 
 inline Node* Edge::node() const { return node_of(target); }
 

@@ -74,6 +74,14 @@ auto below_autograd(Operation operation) {
   return operation();
 }
 
+/// Passes a call on to the keys below Autograd.
+template <typename Signature, typename... Args>
+auto pass_on(const Operator& op, const Args&... args) {
+  const ExcludeDispatchKeyGuard guard(DispatchKey::Autograd);
+  const TypedOperator<Signature> typed(op);
+  return typed.redispatch(typed.keys_for(args...).below(DispatchKey::Autograd), args...);
+}
+
 /// Gives a kernel's new result its history, if it is of a floating-point type.
 void attach(Tensor& result, detail::Ref<detail::GraphNode> node, std::uint32_t output = 0);
 /// Likewise for a view of `source`.
@@ -99,8 +107,7 @@ inline std::optional<std::string> keep(std::optional<std::string_view> text) {
 }
 
 /// The kernel of `copy_`. Every other write is derived from a functional operator and this.
-Tensor copy_(const Tensor& self, const Tensor& src,
-             bool non_blocking);  // NOLINT(readability-identifier-naming)
+Tensor copy_(const Tensor& self, const Tensor& src, bool non_blocking);
 Tensor as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
                   std::optional<std::int64_t> storage_offset);
 

@@ -7,33 +7,19 @@
 #include "runtime/core/layout.h"
 #include "wick/ops.h"
 
-namespace wick::autograd {
+namespace wick {
+
+Tensor Window::spread(const Tensor& values, const Tensor& flat) const {
+  if (!may_overlap_itself(sizes, strides)) {
+    on(flat).copy_(values);
+    return flat;
+  }
+  const auto places = on(arange(flat.numel(), flat.options().dtype(kLong)));
+  return flat.scatter_add(0, places.flatten(), values.flatten());
+}
+
+namespace autograd {
 namespace {
-
-/// Where a tensor's elements lie in its storage.
-struct Window {
-  Dims sizes;
-  Dims strides;
-  std::int64_t offset;
-
-  explicit Window(const Tensor& tensor)
-      : sizes(tensor.sizes()), strides(tensor.strides()), offset(tensor.storage_offset()) {}
-
-  [[nodiscard]] std::int64_t end() const { return offset + extent(sizes, strides); }
-  [[nodiscard]] Tensor on(const Tensor& flat) const {
-    return flat.as_strided(sizes, strides, offset);
-  }
-
-  /// Adds each element of `values` to its place in `flat`, which holds zeros.
-  [[nodiscard]] Tensor spread(const Tensor& values, const Tensor& flat) const {
-    if (!may_overlap_itself(sizes, strides)) {
-      on(flat).copy_(values);
-      return flat;
-    }
-    const auto places = on(arange(flat.numel(), flat.options().dtype(kLong)));
-    return flat.scatter_add(0, places.flatten(), values.flatten());
-  }
-};
 
 Tensor storage_like(const Window& a, const Window& b, const Tensor& gradient) {
   return zeros({std::max(a.end(), b.end())}, gradient.options());
@@ -85,8 +71,7 @@ Tensor as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
   return view;
 }
 
-Tensor copy_(const Tensor& self, const Tensor& src,
-             bool non_blocking) {  // NOLINT(readability-identifier-naming)
+Tensor copy_(const Tensor& self, const Tensor& src, bool non_blocking) {
   const auto whole = self.impl().base ? Tensor(self.impl().base) : self;
   require(!whole.requires_grad() || !whole.is_leaf(),
           "cannot write to a leaf that requires a gradient, or to a view of one; do it under a "
@@ -117,4 +102,5 @@ Tensor copy_(const Tensor& self, const Tensor& src,
   return self;
 }
 
-}  // namespace wick::autograd
+}  // namespace autograd
+}  // namespace wick

@@ -13,7 +13,7 @@ inline std::ostream& operator<<(std::ostream& out, const Dims& dims) {
 }
 
 template <typename... Parts>
-[[noreturn, gnu::cold, gnu::noinline]] void fail_with(Parts... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail_with(const Parts&... parts) {
   std::ostringstream message;
   (message << ... << parts);
   throw Error(message.str());

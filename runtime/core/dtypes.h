@@ -30,8 +30,9 @@ auto visit_dtype(ScalarType type, Action action) {
       return action.template operator()<float>();
     case kDouble:
       return action.template operator()<double>();
+    default:
+      fail("does not work on ", to_string(type).empty() ? "this dtype" : to_string(type));
   }
-  fail("there is no dtype with the number ", static_cast<int>(type));
 }
 
 /// Kernels compute in only three types: int64, float32 and float64.

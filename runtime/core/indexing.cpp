@@ -14,7 +14,7 @@ Tensor Tensor::index(ArrayRef<TensorIndex> indices) const {
   };
   const auto unnamed = dim() - count(Integer) - count(Range);
   require(unnamed >= 0, "index: ", dim() - unnamed, " indices are too many for the sizes ",
-          sizes());
+          impl().sizes);
   require(count(Rest) <= 1, "index: there can be only one Ellipsis");
   auto view = *this;
   std::int64_t at = 0;
@@ -40,7 +40,7 @@ Tensor Tensor::index(ArrayRef<TensorIndex> indices) const {
 const Tensor& Tensor::index_put_(ArrayRef<TensorIndex> indices, const Tensor& value) const {
   const auto view = index(indices);
   auto source = value;
-  while (source.dim() > view.dim() && source.size(0) == 1) {
+  while (source.dim() > view.dim() && source.impl().sizes[0] == 1) {
     source = source[0];
   }
   view.copy_(source);

@@ -94,11 +94,10 @@ IntArrayRef leading(IntArrayRef sizes, std::int64_t count) {
 
 Dims infer_sizes(IntArrayRef sizes, std::int64_t numel) {
   Dims known = sizes;
-  auto* free = std::find(known.begin(), known.end(), -1);
+  auto* free = std::ranges::find(known, -1);
   if (free != known.end()) {
     *free = 1;
-    require(std::count(known.begin(), known.end(), -1) == 0, "only one of the sizes ", sizes,
-            " can be -1");
+    require(std::ranges::count(known, -1) == 0, "only one of the sizes ", sizes, " can be -1");
     const auto rest = checked_numel(known);
     require(rest != 0, "the -1 in ", sizes, " could be any size");
     *free = numel / rest;
@@ -144,18 +143,38 @@ std::int64_t extent(IntArrayRef sizes, IntArrayRef strides) {
   return checked_sum(last, 1);
 }
 
+bool is_row_major(IntArrayRef sizes, IntArrayRef strides) {
+  std::int64_t expected = 1;
+  for (auto i = sizes.size(); i-- > 0; expected *= sizes[i]) {
+    if (sizes[i] != 1 && strides[i] != expected) {
+      return false;
+    }
+  }
+  return true;
+}
+
 bool may_overlap_itself(IntArrayRef sizes, IntArrayRef strides) {
   Dims order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](auto a, auto b) { return strides[a] < strides[b]; });
+  std::ranges::sort(order, [&](auto a, auto b) { return strides[a] < strides[b]; });
   std::int64_t covered = 1;
   for (const auto dim : order) {
     if (sizes[dim] > 1 && strides[dim] < covered) {
-      return std::count(sizes.begin(), sizes.end(), 0) == 0;
+      return std::ranges::count(sizes, 0) == 0;
     }
     covered += std::max<std::int64_t>(sizes[dim] - 1, 0) * strides[dim];
   }
   return false;
+}
+
+void check_writable(const Tensor& out, const Tensor& in) {
+  if (in.dim() > 0 && in.sizes() != out.sizes()) {
+    require(broadcast_sizes(out.sizes(), in.sizes()) == out.sizes(),
+            "cannot write a result of sizes ", in.sizes(), " into a tensor of sizes ", out.sizes());
+  }
+  require(out.is_contiguous() || !may_overlap_itself(out.sizes(), out.strides()),
+          "cannot write to a tensor whose elements share memory, as an expanded one's do; clone it "
+          "first");
 }
 
 }  // namespace wick

@@ -37,8 +37,37 @@ std::optional<Dims> view_strides(const Tensor& tensor, IntArrayRef sizes);
 
 /// How many elements lie from the first to the last, both counted.
 std::int64_t extent(IntArrayRef sizes, IntArrayRef strides);
+bool is_row_major(IntArrayRef sizes, IntArrayRef strides);
 /// False only if each element certainly has a place of its own.
 bool may_overlap_itself(IntArrayRef sizes, IntArrayRef strides);
+
+/// Where a tensor's elements lie in its storage.
+struct Window {
+  Window(IntArrayRef own_sizes, IntArrayRef own_strides, std::int64_t own_offset)
+      : sizes(own_sizes), strides(own_strides), offset(own_offset) {}
+  explicit Window(const Tensor& tensor)
+      : Window(tensor.impl().sizes, tensor.strides(), tensor.storage_offset()) {}
+
+  [[nodiscard]] std::int64_t end() const { return offset + extent(sizes, strides); }
+  [[nodiscard]] bool is_contiguous() const { return is_row_major(sizes, strides); }
+  [[nodiscard]] Tensor on(const Tensor& flat) const {
+    return flat.as_strided(sizes, strides, offset);
+  }
+  /// Adds each element of `values` to its place in `flat`, which holds zeros.
+  [[nodiscard]] Tensor spread(const Tensor& values, const Tensor& flat) const;
+
+  bool operator==(const Window& other) const {
+    return IntArrayRef(sizes) == other.sizes && IntArrayRef(strides) == other.strides &&
+           offset == other.offset;
+  }
+
+  Dims sizes;
+  Dims strides;
+  std::int64_t offset;
+};
+
+/// Throws unless `in` broadcasts to `out`, whose elements each have a place of their own.
+void check_writable(const Tensor& out, const Tensor& in);
 
 /// Contiguous, in main memory, and not initialized.
 Tensor allocate(IntArrayRef sizes, ScalarType dtype);
@@ -52,6 +81,8 @@ Tensor view_of(const Tensor& source, IntArrayRef sizes, IntArrayRef strides, std
 
 /// A tensor that stands for `value` in an operator that takes tensors.
 Tensor wrapped(const Scalar& value);
+/// The first element of a CPU tensor, unseen by the dispatcher.
+Scalar number_in(const Tensor& tensor);
 
 /// Throws if `value` is outside what `dtype` holds.
 void check_fits(const Scalar& value, ScalarType dtype);

@@ -114,12 +114,14 @@ std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
     return out << "tensor(undefined)";
   }
   const NoGradGuard no_grad;
+  const ExcludeDispatchKeyGuard untraced(DispatchKey::Tracer);
   std::ostringstream text;
   text << kOpening;
   if (tensor.numel() == 0) {
     text << "[], size=" << tensor.sizes();
   } else {
-    Printer(tensor.to(kCPU)).print(text, tensor.sizes(), kOpening.size());
+    Printer(tensor.is_quantized() ? tensor.dequantize() : tensor.to(kCPU))
+        .print(text, tensor.sizes(), kOpening.size());
   }
   if (!tensor.device().is_cpu()) {
     text << ", device=" << tensor.device();
@@ -127,6 +129,11 @@ std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
   if (tensor.dtype() != kFloat &&
       (tensor.numel() == 0 || (tensor.dtype() != kLong && tensor.dtype() != kBool))) {
     text << ", dtype=" << tensor.dtype();
+  }
+  if (tensor.is_quantized() && tensor.qscheme() == kPerTensorAffine) {
+    text << ", scale=" << tensor.q_scale() << ", zero_point=" << tensor.q_zero_point();
+  } else if (tensor.is_quantized()) {
+    text << ", axis=" << tensor.q_per_channel_axis();
   }
   return out << text.str() << (tensor.requires_grad() ? ", requires_grad=true)" : ")");
 }

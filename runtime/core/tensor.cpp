@@ -9,6 +9,7 @@
 
 #include "runtime/core/dtypes.h"
 #include "runtime/core/layout.h"
+#include "runtime/core/thread.h"
 #include "wick/ops.h"
 
 namespace wick {
@@ -37,17 +38,8 @@ Ref<Storage> new_storage(std::int64_t bytes) {
   storage->data = static_cast<char*>(
       is_aligned ? std::align(kCacheLine, static_cast<std::size_t>(bytes), data, space) : data);
   storage->bytes = bytes;
+  thread_counts.allocated_bytes += bytes;
   return storage;
-}
-
-bool is_row_major(IntArrayRef sizes, IntArrayRef strides) {
-  std::int64_t expected = 1;
-  for (auto i = sizes.size(); i-- > 0; expected *= sizes[i]) {
-    if (sizes[i] != 1 && strides[i] != expected) {
-      return false;
-    }
-  }
-  return true;
 }
 
 Tensor over(Ref<Storage> storage, IntArrayRef sizes, IntArrayRef strides, std::int64_t offset,
@@ -86,6 +78,8 @@ void detail::throw_undefined() { fail("this tensor is undefined"); }
 
 Tensor allocate(IntArrayRef sizes, ScalarType dtype) {
   const auto numel = checked_numel(sizes);
+  require(!is_quantized(dtype), "a ", dtype,
+          " tensor needs a scale; see quantize_per_tensor and dequantize");
   Ref<TensorImpl> impl(new TensorImpl{{},
                                       DispatchKey::CPU,
                                       new_storage(numel * element_size(dtype)),
@@ -132,6 +126,13 @@ Tensor wrapped(const Scalar& value) {
   return tensor;
 }
 
+Scalar number_in(const Tensor& tensor) {
+  return visit_dtype(tensor.dtype(), [&]<typename T>() {
+    return Scalar(static_cast<std::conditional_t<std::is_class_v<T>, float, T>>(
+        *static_cast<const T*>(tensor.data_ptr())));
+  });
+}
+
 void check_fits(const Scalar& value, ScalarType dtype) {
   const auto number = value.to<double>();
   const bool fits = visit_dtype(dtype, [&]<typename T>() {
@@ -152,7 +153,8 @@ void check_fits(const Scalar& value, ScalarType dtype) {
 
 std::int64_t Tensor::size(std::int64_t dim) const {
   require(this->dim() > 0, "a tensor with no dimensions has no size");
-  return sizes()[wrap_dim(dim, this->dim())];
+  const auto at = wrap_dim(dim, this->dim());
+  return read_size(at).sizes[at];
 }
 
 std::int64_t Tensor::stride(std::int64_t dim) const {
@@ -161,27 +163,30 @@ std::int64_t Tensor::stride(std::int64_t dim) const {
 }
 
 Scalar Tensor::item() const {
-  require(numel() == 1, "item() needs a tensor with one element, not one of sizes ", sizes());
-  return _local_scalar_dense(*this);
+  require(impl().numel == 1, "item() needs a tensor with one element, not one of sizes ",
+          impl().sizes);
+  return _local_scalar_dense(is_quantized() ? dequantize() : *this);
 }
 
 void Tensor::check_dtype(ScalarType wanted) const {
   require(dtype() == wanted, "this tensor holds ", dtype(), ", not ", wanted);
+  require(!impl().storage->is_foreign || !impl().storage->payload, "this tensor is on ", device(),
+          ", and has no memory; call cpu() first");
 }
 
 void Tensor::check_readable(std::size_t rank) const {
   require(device().is_cpu(), "this tensor is on ", device(),
           ", so its elements cannot be read directly");
-  require(rank == sizes().size(), rank, " indices do not fit the sizes ", sizes());
+  require(rank == impl().sizes.size(), rank, " indices do not fit the sizes ", impl().sizes);
 }
 
 std::int64_t Tensor::offset_of(IntArrayRef index) const {
   check_readable(index.size());
   std::int64_t offset = 0;
   for (std::size_t i = 0; i < index.size(); ++i) {
-    require(index[i] >= -sizes()[i] && index[i] < sizes()[i], "the index ", index,
-            " is out of range for the sizes ", sizes());
-    offset += (index[i] < 0 ? index[i] + sizes()[i] : index[i]) * strides()[i];
+    require(index[i] >= -impl().sizes[i] && index[i] < impl().sizes[i], "the index ", index,
+            " is out of range for the sizes ", impl().sizes);
+    offset += (index[i] < 0 ? index[i] + impl().sizes[i] : index[i]) * strides()[i];
   }
   return offset;
 }
@@ -189,6 +194,7 @@ std::int64_t Tensor::offset_of(IntArrayRef index) const {
 Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
                  std::function<void(void*)> deleter, TensorOptions options) {
   const auto dtype = options.dtype_opt().value_or(kFloat);
+  require(!is_quantized(dtype), "from_blob: a ", dtype, " tensor needs a scale");
   require(data != nullptr || checked_numel(sizes) == 0, "from_blob: the pointer is null");
   require(
       std::bit_cast<std::uintptr_t>(data) % static_cast<std::uintptr_t>(element_size(dtype)) == 0,
@@ -201,9 +207,27 @@ Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
   tensor.requires_grad_(options.has_requires_grad());
   auto& storage = *tensor.impl().storage.get();
   storage.bytes = checked_product(extent(sizes, steps), element_size(dtype));
+  storage.is_foreign = true;
   storage.data = static_cast<char*>(data);
   storage.deleter = std::move(deleter);
   return tensor;
+}
+
+Tensor opaque_tensor(IntArrayRef sizes, TensorOptions options, std::shared_ptr<void> payload) {
+  const auto device = options.device_opt().value_or(kCPU);
+  require(!device.is_cpu() && payload != nullptr,
+          "opaque_tensor needs a payload, and a device other than the CPU");
+  auto tensor = over(new_storage(0), sizes, contiguous_strides(sizes), 0,
+                     options.dtype_opt().value_or(kFloat), device);
+  auto& storage = *tensor.impl().storage.get();
+  storage.is_foreign = true;
+  storage.bytes = tensor.impl().numel * tensor.element_size();
+  storage.payload = std::move(payload);
+  return tensor;
+}
+
+const std::shared_ptr<void>& payload_of(const Tensor& tensor) {
+  return tensor.impl().storage->payload;
 }
 
 Tensor tensor(ScalarList values, TensorOptions options) {
@@ -216,7 +240,10 @@ Tensor tensor(ScalarList values, TensorOptions options) {
     check_fits(values[i], made.dtype());
     store(made, i, values[i]);
   }
-  return made.to(options);
+  // A graph starts each run from a copy, since the function may go on to write to it.
+  auto result =
+      made.to(options.requires_grad(false), false, is_dispatch_key_included(DispatchKey::Tracer));
+  return options.has_requires_grad() ? result.requires_grad_() : result;
 }
 
 ScalarType result_type(const Tensor& a, const Tensor& b) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <ostream>
 
+#include "runtime/core/thread.h"
+
 namespace wick {
 namespace {
 
@@ -17,7 +19,9 @@ constexpr auto kNames =
                                                             {kHalf, "float16"},
                                                             {kBFloat16, "bfloat16"},
                                                             {kFloat, "float32"},
-                                                            {kDouble, "float64"}});
+                                                            {kDouble, "float64"},
+                                                            {kQInt8, "qint8"},
+                                                            {kQUInt8, "quint8"}});
 
 /// SplitMix64's finalizer, so that near seeds start far apart.
 std::uint64_t scrambled(std::uint64_t x) {
@@ -92,6 +96,7 @@ Generator::Generator(std::uint64_t seed) : state_(std::make_shared<State>(scramb
 void Generator::manual_seed(std::uint64_t seed) const { state_->counter = scrambled(seed); }
 
 std::uint64_t Generator::advance(std::uint64_t count) const {
+  ++thread_counts.random_draws;
   return state_->counter.fetch_add(count);
 }
 

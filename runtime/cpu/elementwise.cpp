@@ -187,13 +187,7 @@ void copy_elements(const Tensor& out, const Tensor& in) {
 }
 
 Tensor prepare_write(const Tensor& out, const Tensor& in) {
-  if (in.dim() > 0 && in.sizes() != out.sizes()) {
-    require(broadcast_sizes(out.sizes(), in.sizes()) == out.sizes(),
-            "cannot write a result of sizes ", in.sizes(), " into a tensor of sizes ", out.sizes());
-  }
-  require(out.is_contiguous() || !may_overlap_itself(out.sizes(), out.strides()),
-          "cannot write to a tensor whose elements share memory, as an expanded one's do; clone it "
-          "first");
+  check_writable(out, in);
   // By address, since two tensors from from_blob have storages of their own.
   const auto span = [](const Tensor& tensor) {
     const auto* first = static_cast<const char*>(tensor.data_ptr());

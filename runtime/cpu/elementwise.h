@@ -88,6 +88,7 @@ Tensor allocate_broadcast(ScalarType dtype, const Tensor& first, const Rest&... 
   if (((rest.dim() == 0 || rest.sizes() == first.sizes()) && ...)) {
     return allocate(first.sizes(), dtype);
   }
+  // NOLINTNEXTLINE(misc-const-correctness): there may be no rest
   Dims sizes = first.sizes();
   ((sizes = broadcast_sizes(sizes, rest.sizes())), ...);
   return allocate(sizes, dtype);

@@ -58,6 +58,7 @@ void transpose_four(const float* from, std::int64_t across, float* to, std::int6
   store<V>(to + (3 * down), __builtin_shufflevector(ab_high, cd_high, 2, 3, 6, 7));
 }
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): as a template's argument, a vector loses its attribute
 template <typename T, std::size_t Bytes>
 class Kernel {
  public:
@@ -109,8 +110,7 @@ class Kernel {
   static void dot_columns(const Product<T>& p) {
     const auto dot = [&]<std::size_t... I>(std::int64_t first, std::index_sequence<I...>) {
       const std::array columns{p.b.at(0, first + std::int64_t{I})...};
-      V sums[sizeof...(
-          I)]{};  // NOLINT(modernize-avoid-c-arrays): a template would drop the attribute
+      V sums[sizeof...(I)]{};
       std::int64_t k = 0;
       for (; k + kLanes <= p.depth; k += kLanes) {
         ((sums[I] += load<V>(p.a.data + k) * load<V>(std::get<I>(columns) + k)), ...);
@@ -226,9 +226,8 @@ class Kernel {
     const std::array rows{(p.a.data + (std::int64_t{R} * p.a.down))...};
     const std::array outs{(p.out + (std::int64_t{R} * p.out_down) + column)...};
     (__builtin_prefetch(std::get<R>(outs), 1), ...);
-    V left[sizeof...(
-        R)]{};  // NOLINT(modernize-avoid-c-arrays): a template would drop the attribute
-    V right[sizeof...(R)]{};  // NOLINT(modernize-avoid-c-arrays)
+    V left[sizeof...(R)]{};
+    V right[sizeof...(R)]{};
     const auto depth = p.depth;
 #pragma GCC unroll 4
     for (std::int64_t k = 0; k < depth; ++k) {
@@ -254,6 +253,7 @@ class Kernel {
     (write(std::get<R>(outs), left[R], right[R]), ...);
   }
 };
+// NOLINTEND(modernize-avoid-c-arrays)
 
 /// A product with one column is quicker as its transpose, which has one row.
 template <typename T>

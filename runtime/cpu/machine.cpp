@@ -8,6 +8,8 @@
 #include <mutex>
 
 #include "runtime/core/check.h"
+#include "runtime/core/layout.h"
+#include "runtime/core/thread.h"
 
 namespace wick {
 namespace cpu {
@@ -66,9 +68,13 @@ void run_in_parallel(std::int64_t count, std::int64_t grain,
   const auto size = (count + parts - 1) / parts;
   std::exception_ptr error;
   std::once_flag first;
+  const auto keys = detail::local_keys;
+  const auto context = thread_context();
 #pragma omp parallel for num_threads(parts)
   for (int part = 0; part < parts; ++part) {
     try {
+      const ValueGuard same_keys(detail::local_keys, keys);
+      const ValueGuard same_context(thread_context(), context);
       body(std::min(count, part * size), std::min(count, (part + 1) * size));
     } catch (...) {
       std::call_once(first, [&] { error = std::current_exception(); });
@@ -80,6 +86,22 @@ void run_in_parallel(std::int64_t count, std::int64_t grain,
 }
 
 }  // namespace cpu
+
+void parallel_for(std::int64_t begin, std::int64_t end, std::int64_t grain,
+                  const std::function<void(std::int64_t, std::int64_t)>& body) {
+  if (begin >= end) {
+    return;
+  }
+  // Tracing and functionalization follow one thread.
+  const auto count = checked_sum(end, checked_product(begin, -1));
+  const bool is_followed = is_active(DispatchKey::Tracer) || is_active(DispatchKey::Functionalize);
+  cpu::run_in_parallel(count, is_followed ? count : std::clamp<std::int64_t>(grain, 1, count),
+                       [&](std::int64_t first, std::int64_t last) {
+                         if (first < last) {
+                           body(begin + first, begin + last);
+                         }
+                       });
+}
 
 void set_num_threads(int count) {
   require(count > 0, "set_num_threads needs at least one thread, not ", count);

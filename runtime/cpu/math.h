@@ -9,6 +9,10 @@
 
 namespace wick::math {
 
+// ln 2 in two parts, of which the first has few enough bits for its multiples to be exact.
+inline constexpr float kLn2High = 45426 * 0x1p-16F;
+inline constexpr auto kLn2Low = static_cast<float>(std::numbers::ln2 - kLn2High);
+
 /// e^x is 2^n * (1 + rest).
 struct SplitExponential {
   std::int32_t n;
@@ -17,10 +21,9 @@ struct SplitExponential {
 
 inline SplitExponential split_exponential(float x) {
   constexpr float kRounder = 0x1.8p23F;  // adding it leaves a whole number in the low bits
-  const float shifted = (x * 1.44269504F) + kRounder;
+  const float shifted = (x * std::numbers::log2e_v<float>)+kRounder;
   const float n = shifted - kRounder;
-  // ln 2 in two parts, of which the first has few enough bits for its product to be exact.
-  const float r = (x - (n * 0.693145751953125F)) - (n * 1.42860677e-6F);
+  const float r = (x - (n * kLn2High)) - (n * kLn2Low);
   float series = 1.0F / 5040;
   series = (series * r) + (1.0F / 720);
   series = (series * r) + (1.0F / 120);
@@ -70,7 +73,7 @@ inline float log(float x) {
   const float s = f / (f + 2);
   const float z = s * s;
   const float tail = z * ((2.0F / 3) + (z * ((2.0F / 5) + (z * ((2.0F / 7) + (z * (2.0F / 9)))))));
-  const float found = (n * 0.693145751953125F) + (f + ((s * (tail - f)) + (n * 1.42860677e-6F)));
+  const float found = (n * kLn2High) + (f + ((s * (tail - f)) + (n * kLn2Low)));
   const float outside = x == 0 ? -HUGE_VALF : NAN;
   const float inside = x < HUGE_VALF ? found : x;
   return x > 0 ? inside : outside;

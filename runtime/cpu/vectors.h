@@ -20,7 +20,7 @@ using Vector = typename VectorOf<T, Bytes>::Type;
 
 template <typename V, typename T>
 V load(const T* from) {
-  V vector;
+  V vector{};
   std::memcpy(&vector, from, sizeof(V));
   return vector;
 }

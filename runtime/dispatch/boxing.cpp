@@ -13,11 +13,19 @@ IValue::IValue(const Generator& generator)
 IValue::IValue(std::vector<IValue> items)
     : kind_(Kind::List), object_(std::make_shared<std::vector<IValue>>(std::move(items))) {}
 
-void IValue::expect(Kind kind) const {
+Object::~Object() = default;
+
+void IValue::throw_not(Kind kind) const {
   constexpr std::array kNames{"None",     "a number",    "a string", "a tensor",
-                              "a device", "a generator", "a list"};
-  require(kind_ == kind, "expected ", kNames.at(static_cast<std::size_t>(kind)), " but got ",
-          kNames.at(static_cast<std::size_t>(kind_)));
+                              "a device", "a generator", "a list",   "an object"};
+  fail("expected ", kNames.at(static_cast<std::size_t>(kind)), " but got ",
+       kNames.at(static_cast<std::size_t>(kind_)));
+}
+
+std::shared_ptr<const Object> IValue::to_object() const {
+  expect(Kind::Object);
+  require(object_ != nullptr, "expected an object but got a null pointer");
+  return std::static_pointer_cast<const Object>(object_);
 }
 
 const Scalar& IValue::to_scalar() const {
@@ -45,11 +53,6 @@ ScalarType IValue::to_scalar_type() const {
 const std::string& IValue::to_string() const {
   expect(Kind::String);
   return *static_cast<const std::string*>(object_.get());
-}
-
-const Tensor& IValue::to_tensor() const {
-  expect(Kind::Tensor);
-  return tensor_;
 }
 
 Device IValue::to_device() const {

@@ -1,6 +1,7 @@
 #include "wick/keys.h"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <deque>
 #include <mutex>
@@ -26,6 +27,8 @@ struct Backends {
                                           static_cast<std::size_t>(found - names.begin()));
   }
 };
+
+constinit std::atomic<DispatchKeySet> functional_backends;
 
 Backends& backends() {
   static auto* const all = new Backends;  // outlives the libraries that unregister at exit
@@ -57,7 +60,7 @@ std::string_view to_string(DispatchKey key) {
   return index < backends().names.size() ? std::string_view(backends().names[index]) : "";
 }
 
-DispatchKey register_backend(std::string_view name) {
+DispatchKey register_backend(std::string_view name, BackendKind kind) {
   require(
       !name.empty() && name != "cpu" && name != "cuda" && name.find(':') == std::string_view::npos,
       "'", name, "' cannot be a backend's name");
@@ -68,7 +71,16 @@ DispatchKey register_backend(std::string_view name) {
             " backends can be registered");
     all.names.emplace_back(name);
   }
+  if (kind == BackendKind::Functional) {
+    functional_backends = functional_backends.load() | all.find(name);
+  }
   return all.find(name);
+}
+
+DispatchKeySet detail::backend_keys(DispatchKey backend) {
+  return functional_backends.load().has(backend)
+             ? DispatchKeySet(backend) | DispatchKey::Functionalize
+             : backend;
 }
 
 Device::Device(std::string_view text) {

@@ -1,24 +1,11 @@
 #include "runtime/core/check.h"
 #include "runtime/dispatch/registry.h"
+#include "runtime/dispatch/values.h"
 
 namespace wick {
 namespace {
 
 using detail::Registry;
-
-DispatchKeySet boxed_keys(const IValue& value) {
-  DispatchKeySet keys;
-  if (value.kind() == IValue::Kind::Tensor) {
-    keys = detail::keys_of(value.to_tensor());
-  } else if (value.kind() == IValue::Kind::Device) {
-    keys = detail::keys_of(value.to_device());
-  } else if (value.kind() == IValue::Kind::List) {
-    for (const auto& item : value.to_list()) {
-      keys = keys | boxed_keys(item);
-    }
-  }
-  return keys;
-}
 
 struct ToBoxed {
   IValue operator()(schema::Value::None /*none*/) const { return {}; }
@@ -37,14 +24,34 @@ struct ToBoxed {
   IValue operator()(const auto& plain) const { return plain; }
 };
 
-ArrayRef<IValue> arguments_on(const Stack& stack, const Operator& op) {
-  const auto count = op.schema().arguments.size();
-  require(stack.size() >= count, op.name(), ": needs ", count, " arguments, but the stack has ",
+std::span<IValue> last_of(Stack& stack, std::size_t count, const Operator& op) {
+  require(stack.size() >= count, op.name(), ": needs ", count, " values, but the stack has ",
           stack.size());
-  return {stack.data() + (stack.size() - count), count};
+  return std::span(stack).last(count);
 }
 
 }  // namespace
+
+std::span<IValue> arguments_on(Stack& stack, const Operator& op) {
+  return last_of(stack, op.schema().arguments.size(), op);
+}
+std::span<IValue> results_on(Stack& stack, const Operator& op) {
+  return last_of(stack, op.schema().returns.size(), op);
+}
+
+DispatchKeySet keys_of(std::span<const IValue> values) {
+  DispatchKeySet keys;
+  for (const auto& value : values) {
+    if (value.kind() == IValue::Kind::Tensor) {
+      keys = keys | detail::keys_of(value.to_tensor());
+    } else if (value.kind() == IValue::Kind::Device) {
+      keys = keys | detail::keys_of(value.to_device());
+    } else if (value.kind() == IValue::Kind::List) {
+      keys = keys | keys_of(value.to_list());
+    }
+  }
+  return keys;
+}
 
 const schema::Schema& Operator::schema() const {
   const auto* known = schema_.load(std::memory_order_acquire);
@@ -59,11 +66,17 @@ void Operator::check_signature(const std::string& given) const {
 }
 
 void Operator::call_boxed(Stack& stack) const {
-  DispatchKeySet keys;
-  for (const auto& argument : arguments_on(stack, *this)) {
-    keys = keys | boxed_keys(argument);
+  const auto arguments = arguments_on(stack, *this);
+  if (!detail::is_watched()) {
+    redispatch_boxed(dispatch_keys(keys_of(arguments)), stack);
+    return;
   }
-  redispatch_boxed(dispatch_keys(keys), stack);
+  detail::Observation observation;
+  if (observation.needs_inputs()) {
+    observation.inputs.assign(arguments.begin(), arguments.end());
+  }
+  observation.start(name_, this);
+  redispatch_boxed(dispatch_keys(keys_of(arguments)), stack);
 }
 
 void Operator::redispatch_boxed(DispatchKeySet keys, Stack& stack) const {

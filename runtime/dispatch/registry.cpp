@@ -4,6 +4,9 @@
 
 #include "runtime/autograd/record.h"
 #include "runtime/core/check.h"
+#include "runtime/modes/functionalize.h"
+#include "runtime/quantized/fallback.h"
+#include "runtime/trace/recorder.h"
 
 namespace wick::detail {
 namespace {
@@ -62,9 +65,18 @@ Registry& Registry::instance() {
   static auto* const registry = [] {  // outlives the libraries that unregister at exit
     auto* made = new Registry;
     register_builtins(*made);
-    // This also publishes every table.
-    made->add_fallback(DispatchKey::Autograd, Kernel(autograd::without_derivative).entry(),
-                       {.file = "the runtime"});
+    using enum DispatchKey;
+    for (const auto& [key, fallback] : {std::pair(QuantizedCPU, &quantized::only_views),
+                                        {Functionalize, &functional::run_purely},
+                                        {Autograd, &autograd::without_derivative},
+                                        {Tracer, &tracing::record_call}}) {
+      made->fallbacks_.push_back({.key = key,
+                                  .kernel = &made->kernels_.emplace_back(Kernel(fallback).entry()),
+                                  .origin = {.file = "the runtime"}});
+    }
+    for (const auto& entry : made->records_) {
+      made->publish(entry.second);
+    }
     return made;
   }();
   return *registry;
@@ -166,8 +178,7 @@ void Registry::remove_all(const void* owner) {
 
 const Registry::Registration* Registry::choose(const Record& record, DispatchKey key) const {
   const auto newest = [](const std::vector<Registration>& all, DispatchKey wanted) {
-    const auto found = std::find_if(all.rbegin(), all.rend(),
-                                    [&](const auto& each) { return each.key == wanted; });
+    const auto found = std::ranges::find(all.rbegin(), all.rend(), wanted, &Registration::key);
     return found == all.rend() ? nullptr : &*found;
   };
   const auto* chosen = newest(record.kernels, key);
@@ -183,11 +194,18 @@ void Registry::publish(const Record& record) const {
     const auto* kernel = &refusal();
     if (record.definition && key != DispatchKey::Undefined) {
       const auto* chosen = choose(record, key);
-      kernel = is_backend(key) ? kernel : &fallthrough();
+      kernel = is_backend(key) || key == DispatchKey::Composite ? kernel : &fallthrough();
       kernel = chosen != nullptr ? chosen->kernel : kernel;
     }
     record.op->table_[index].store(kernel, std::memory_order_release);
   }
+}
+
+bool Registry::has_composite(const Operator& op) { return op.table_.back().load() != &refusal(); }
+
+bool Registry::runs_composite(const Operator& op, DispatchKey key) {
+  return has_composite(op) &&
+         op.table_.at(static_cast<std::size_t>(key)).load() == op.table_.back().load();
 }
 
 const Operator* Registry::find(std::string_view name) {

@@ -47,6 +47,9 @@ class Registry {
   void add_fallback(DispatchKey key, const KernelEntry& kernel, Origin origin);
   void remove_all(const void* owner);
 
+  static bool has_composite(const Operator& op);
+  static bool runs_composite(const Operator& op, DispatchKey key);
+
   [[nodiscard]] const Operator* find(std::string_view name);
   /// Throws if a selective build left `name` out.
   void check_selected(std::string_view name);

@@ -1,5 +1,5 @@
-// A formula names what it needs: `grad`, arguments, `NAME_sizes`, and results. The kernel keeps
-// just those, and saves a tensor only if a formula that names it will run.
+// A formula names what it needs: `grad`, arguments, `NAME_sizes`, `NAME_device`, and results. The
+// kernel keeps just those, and saves a tensor only if a formula that names it will run.
 
 #include "runtime/generate/derivatives.h"
 
@@ -37,6 +37,7 @@ class Writer {
       } else {
         capture(name, "autograd::keep(" + name + ")");
       }
+      capture(name + "_device", name + ".device()");
       capture(name + "_sizes", "sizes_of(" + name + ")");
     }
     const auto& returns = op.schema.returns;
@@ -66,16 +67,16 @@ class Writer {
       }
       formulas << "    if (gradients.needs(" << i << ")) {\n";
       for (const auto& name : saved_) {
-        formulas << (mentions(formula, name)
-                         ? "      const Tensor& " + name + " = saved_" + name + ".get();\n"
-                         : "");
+        if (mentions(formula, name)) {
+          formulas << "      const Tensor& " << name << " = saved_" << name << ".get();\n";
+        }
       }
       formulas << "      gradients.of_inputs[" << i << "] = " << formula << ";\n    }\n";
     }
     const auto* first = op_->schema.returns.size() > 1 ? "std::get<0>(output)" : "output";
     std::ostringstream out;
     out << "  auto edges = autograd::edges_to(" << inputs << ");\n"
-        << "  auto output = autograd::below_autograd([&] { return " << call << "; });\n"
+        << "  auto output = " << call << ";\n"
         << "  auto formula = [" << captures_ << "](autograd::Gradients& gradients) {\n"
         << "    const Tensor& grad = gradients.of_outputs[0];\n"
         << formulas.str() << "  };\n"

@@ -33,6 +33,12 @@ std::vector<std::size_t> numbers_of(const std::string& name,
   return numbers;
 }
 
+bool is_of_an_extension(const std::string& name, const std::vector<Declared>& operators) {
+  const auto space = schema::lowercase(name.substr(0, name.find("::")));
+  return std::ranges::none_of(
+      operators, [&](const Declared& op) { return op.schema.name.name_space == space; });
+}
+
 std::vector<std::size_t> read_list(const std::string& path,
                                    const std::vector<Declared>& operators) {
   std::ifstream in(path);
@@ -44,10 +50,9 @@ std::vector<std::size_t> read_list(const std::string& path,
   for (std::string text; std::getline(in, text);) {
     ++line;
     text.erase(0, schema::start_of(text));
-    std::string name(schema::trim(std::string_view(text).substr(0, text.find('#'))));
+    const std::string name(schema::trim(std::string_view(text).substr(0, text.find('#'))));
     const bool is_qualified = name.find("::") != std::string::npos;
-    if (name.empty() ||
-        (is_qualified && !schema::lowercase(name).starts_with("aten::"))) {  // an extension's
+    if (name.empty() || (is_qualified && is_of_an_extension(name, operators))) {
       continue;
     }
     const auto numbers = numbers_of(is_qualified ? name : "aten::" + name, operators);
@@ -76,7 +81,7 @@ std::string probe_source(const std::vector<Declared>& operators, const std::stri
       << "  const auto x = tensor({1});\n  x.backward();\n  "
          "*static_cast<std::ostream*>(x.data_ptr()) << x << x.item();\n";
   for (const auto number : read_list(list, operators)) {
-    out << "  asm volatile(\"\" : : \"r\"(&" << symbol_of(number) << "));\n";
+    out << R"(  asm volatile("" : : "r"(&)" << symbol_of(number) << "));\n";
   }
   out << "}\n";
   return out.str();

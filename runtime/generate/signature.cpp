@@ -1,6 +1,7 @@
 #include "runtime/generate/signature.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "schema/print.h"
 
@@ -28,6 +29,8 @@ std::string value_type(const schema::Type& type, bool is_owned) {
       return "double";
     case Str:
       return is_owned ? "std::string" : "std::string_view";
+    case Class:
+      return "std::shared_ptr<const " + type.name.substr(type.name.rfind('.') + 1) + ">";
     case List:
       return (is_owned ? "std::vector<" : "ArrayRef<") + value_type(type.parts[0], true) + ">";
     case Optional: {
@@ -43,7 +46,8 @@ std::string value_type(const schema::Type& type, bool is_owned) {
 std::string parameter_type(const schema::Type& type) {
   const auto kind = type.kind == TypeKind::Optional ? type.parts[0].kind : type.kind;
   const auto name = value_type(type, false);
-  return kind == TypeKind::Tensor || kind == TypeKind::Scalar || kind == TypeKind::Generator
+  return kind == TypeKind::Tensor || kind == TypeKind::Scalar || kind == TypeKind::Generator ||
+                 kind == TypeKind::Class
              ? "const " + name + "&"
              : name;
 }
@@ -104,7 +108,7 @@ Parameters exposed(const Declared& op) {
   }
   // In C++ only the last ones can have defaults.
   bool has_required_after = false;
-  std::for_each(parameters.rbegin(), parameters.rend(), [&](Parameter& parameter) {
+  std::ranges::for_each(std::views::reverse(parameters), [&](Parameter& parameter) {
     has_required_after = has_required_after || parameter.default_value.empty();
     parameter.default_value = has_required_after ? "" : parameter.default_value;
   });

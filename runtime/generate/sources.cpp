@@ -36,7 +36,9 @@ class Output {
     save(folder / "runtime/generated/composites.cpp",
          includes + "\nnamespace wick {\n\n" + composites_.str() + "}\n");
     save(folder / "runtime/generated/derivatives.cpp",
-         includes + "#include \"runtime/autograd/record.h\"\n\nnamespace wick {\n\n" +
+         includes +
+             "#include \"runtime/autograd/record.h\"\n#include "
+             "\"runtime/generated/adapters.h\"\n\nnamespace wick {\n\n" +
              derivatives_.str() + "}\n");
     save(folder / "runtime/generated/api.cpp",
          "#include \"runtime/dispatch/registry.h\"\n#include "
@@ -88,10 +90,14 @@ class Output {
     const auto comment = "/// " + to_string(op.schema, schema::Style::Source) + "\n";
     auto parameters = exposed(op);
     if (op.is_function) {
-      functions_ << comment << attribute << "WICK_API " << result << " " << api_name(op) << "("
-                 << declaration(parameters, true) << ");\n";
-      api_ << result << " " << api_name(op) << "(" << declaration(parameters) << ")"
-           << api_body(op);
+      const auto& space = op.schema.name.name_space;
+      const auto open = space == "aten" ? "" : "namespace " + space + " {\n";
+      const auto* close = space == "aten" ? "" : "}\n";
+      functions_ << open << comment << attribute << "WICK_API " << result << " " << api_name(op)
+                 << "(" << declaration(parameters, true) << ");\n"
+                 << close;
+      api_ << open << result << " " << api_name(op) << "(" << declaration(parameters) << ")"
+           << api_body(op) << close;
     }
     if (op.is_method) {
       const auto forwarded = "  return wick::" + api_name(op) + "(" + names(parameters) + ");\n";
@@ -119,21 +125,16 @@ class Output {
     file << "// " << to_string(op.schema.name) << "\n"
          << head << " {\n"
          << (has_options(op)
-                 ? "  const auto options = "
+                 ? "  [[maybe_unused]] const auto options = "
                    "TensorOptions().dtype(dtype).device(device).pinned_memory(pin_memory);\n"
                  : "")
          << body << "}\n\n";
     enter(key, "&" + name);
   }
 
-  /// A call through the API. A method works whether or not there is a function too.
-  static std::string call_of(const Declared& op) {
-    auto parameters = gathered(op);
-    if (op.is_function) {
-      return "wick::" + api_name(op) + "(" + names(parameters) + ")";
-    }
-    parameters.erase(parameters.begin());
-    return "self." + api_name(op) + "(" + names(parameters) + ")";
+  [[nodiscard]] std::string call_below_autograd(const Declared& op) const {
+    return "autograd::pass_on<" + return_type(op) + "(" + types(dispatched(op)) +
+           ")>(*wick_operator_" + number_ + ", " + names(dispatched(op)) + ")";
   }
 
   /// An in-place or out form, from the functional one.
@@ -150,11 +151,19 @@ class Output {
   }
 
   void add_kernels(const Declared& op) {
-    const std::map<std::string, std::string> spaces{
-        {"CPU", "cpu"}, {"Composite", "composite"}, {"Autograd", "autograd"}};
+    const std::map<std::string, std::string> spaces{{"CPU", "cpu"},
+                                                    {"QuantizedCPU", "quantized_cpu"},
+                                                    {"Composite", "composite"},
+                                                    {"Functionalize", "functional"},
+                                                    {"Autograd", "autograd"},
+                                                    {"Autocast", "autocast"}};
     for (const auto& [key, name] : op.kernels) {
       if (!spaces.contains(key)) {
         throw std::runtime_error(to_string(op.schema.name) + ": there is no key called " + key);
+      }
+      if (name == "fallthrough" || key == "Autocast") {
+        enter(key, name == "fallthrough" ? "Kernel::fallthrough()" : "autocast::" + name);
+        continue;
       }
       const auto kernel = spaces.at(key) + "::" + name;
       if (key != "Autograd") {
@@ -177,7 +186,7 @@ class Output {
     if (op.has_no_derivative) {
       enter("Autograd", "Kernel::fallthrough()");
     } else if (!op.derivatives.empty()) {
-      define(derivatives_, op, "Autograd", autograd_body(op, call_of(op)));
+      define(derivatives_, op, "Autograd", autograd_body(op, call_below_autograd(op)));
     }
   }
 

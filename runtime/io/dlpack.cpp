@@ -22,7 +22,7 @@ constexpr auto kCodes = std::to_array<std::pair<ScalarType, std::uint8_t>>({{kBo
                                                                             {kDouble, kDLFloat}});
 
 struct Exported {
-  DLManagedTensor managed;
+  DLManagedTensor managed{};
   Tensor tensor;
 };
 
@@ -41,6 +41,7 @@ DLManagedTensor* to_dlpack(const Tensor& tensor) {
   const auto device = tensor.device();
   require(device.is_cpu() || device.backend() == DispatchKey::CUDA,
           "to_dlpack: DLPack cannot describe a tensor on ", device);
+  require(!tensor.is_quantized(), "to_dlpack: DLPack cannot describe a quantized tensor");
   auto* exported = new Exported{.managed = {}, .tensor = alias_of(tensor)};
   auto& impl = exported->tensor.impl();
   const auto code =

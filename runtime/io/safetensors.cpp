@@ -3,12 +3,9 @@
 
 #include "runtime/io/safetensors.h"
 
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "runtime/core/files.h"
 #include "runtime/core/layout.h"
 
 namespace wick {
@@ -132,6 +129,7 @@ void write_safetensors(std::ostream& out, const NamedTensors& tensors, const Met
   auto header = metadata.empty() ? Json::object() : Json{{kMetadataKey, metadata}};
   std::int64_t end = 0;
   for (const auto& [name, tensor] : ordered) {
+    require(!tensor.is_quantized(), "'", name, "' is quantized; save its int_repr() and its scale");
     const auto begin = std::exchange(end, checked_sum(end, tensor.numel() * tensor.element_size()));
     const auto type = std::ranges::find(kTypeNames, tensor.dtype(), [](const auto& each) {
                         return each.first;
@@ -156,34 +154,19 @@ void write_safetensors(std::ostream& out, const NamedTensors& tensors, const Met
 
 }  // namespace io
 
-NamedTensors load_safetensors(const std::string& path, Metadata* metadata) try {
-  std::ifstream in(path, std::ios::binary);
-  require(in.is_open(), "cannot open it: ", std::generic_category().message(errno));
+NamedTensors load_safetensors(const std::string& path, Metadata* metadata) {
+  NamedTensors tensors;
   Metadata found;
-  auto tensors = io::read_safetensors(in, found);
+  read_file(path, [&](std::istream& in) { tensors = io::read_safetensors(in, found); });
   if (metadata != nullptr) {
     *metadata = std::move(found);
   }
   return tensors;
-} catch (const Error& error) {
-  fail(path, ": ", error.what());
 }
 
 void save_safetensors(const std::string& path, const NamedTensors& tensors,
                       const Metadata& metadata) {
-  const auto draft = path + ".part" + std::to_string(gettid());
-  try {
-    std::ofstream out(draft, std::ios::binary);
-    require(out.is_open(), "cannot write it: ", std::generic_category().message(errno));
-    io::write_safetensors(out, tensors, metadata);
-    out.close();
-    const bool is_saved = out.good() && std::rename(draft.c_str(), path.c_str()) == 0;
-    require(is_saved, "cannot write it: ", std::generic_category().message(errno));
-  } catch (const Error& error) {
-    std::error_code ignored;
-    std::filesystem::remove(draft, ignored);
-    fail(path, ": ", error.what());
-  }
+  write_file(path, [&](std::ostream& out) { io::write_safetensors(out, tensors, metadata); });
 }
 
 }  // namespace wick

@@ -58,10 +58,7 @@ Tensor cpu::copy_(const Tensor& self, const Tensor& src, bool /*non_blocking*/) 
 
 Scalar cpu::local_scalar(const Tensor& self) {
   require(self.numel() > 0, "the tensor has no element");
-  return visit_dtype(self.dtype(), [&]<typename T>() {
-    return Scalar(
-        static_cast<std::conditional_t<std::is_class_v<T>, float, T>>(*self.data_ptr<T>()));
-  });
+  return number_in(self);
 }
 
 Tensor composite::fill_(const Tensor& self, const Tensor& value) {

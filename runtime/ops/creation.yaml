@@ -3,7 +3,7 @@
 - func: empty.memory_format(SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
   dispatch: {CPU: empty}
 - func: copy_(Tensor(a!) self, Tensor src, bool non_blocking=False) -> Tensor(a!)
-  dispatch: {CPU: copy_, Autograd: copy_}
+  dispatch: {CPU: copy_, Autograd: copy_, Functionalize: copy_}
 - func: _local_scalar_dense(Tensor self) -> Scalar
   variants: function
   dispatch: {CPU: local_scalar}
@@ -17,6 +17,7 @@
   composite: self.fill_(0)
 
 - func: clone(Tensor self, *, MemoryFormat? memory_format=None) -> Tensor
+  dispatch: {QuantizedCPU: clone}
   composite: empty(self.sizes(), self.options(), memory_format).copy_(self)
 - func: contiguous(Tensor(a) self, *, MemoryFormat memory_format=contiguous_format) -> Tensor(a)
   variants: method

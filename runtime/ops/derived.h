@@ -5,6 +5,7 @@
 #include "runtime/core/layout.h"
 #include "wick/autograd.h"
 #include "wick/dispatch.h"
+#include "wick/modes.h"
 #include "wick/ops.h"
 
 namespace wick {
@@ -46,6 +47,9 @@ inline TensorOptions like(const Tensor& model, TensorOptions options) {
 inline Tensor widened(const Tensor& tensor) {
   return tensor.is_floating_point() ? tensor.to(compute_type(tensor.dtype())) : tensor;
 }
+
+inline constexpr double kSeluAlpha = 1.6732632423543772848170429916717;
+inline constexpr double kSeluScale = 1.0507009873554804934193349852946;
 
 // Derivatives that take more than a line. Each is in the file of its operator's family.
 Tensor clamp_gradient(const Tensor& grad, const Tensor& self, const Tensor& min, const Tensor& max,

@@ -44,8 +44,8 @@ Tensor spread_along(const Tensor& index, IntArrayRef sizes, std::int64_t dim) {
 }
 
 template <typename T>
-T& element(char* first, std::int64_t step, std::int64_t index) {
-  return *static_cast<T*>(static_cast<void*>(first + (step * index)));
+T& element(void* first, std::int64_t step, std::int64_t index) {
+  return static_cast<T*>(first)[step / std::int64_t{sizeof(T)} * index];
 }
 
 /// Calls `visit(a, b)` with each element of `listed`, and the element of `indexed` that is in the

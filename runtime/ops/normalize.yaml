@@ -9,8 +9,10 @@
   dispatch: {CPU: log_softmax}
   derivative: {self: "grad - result.exp() * grad.sum(dim, true)"}
 - func: softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
+  dispatch: {Autocast: in_float32}
   composite: "_softmax(dtype ? self.to(*dtype) : self, dim, false)"
 - func: log_softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
+  dispatch: {Autocast: in_float32}
   composite: "_log_softmax(dtype ? self.to(*dtype) : self, dim, false)"
 
 - func: native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)
@@ -20,15 +22,17 @@
     weight: grad * (input - result1) * result2
     bias: grad
 - func: layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight=None, Tensor? bias=None, float eps=1e-05, bool cudnn_enable=True) -> Tensor
+  dispatch: {Autocast: in_float32}
   composite: std::get<0>(native_layer_norm(input, normalized_shape, weight, bias, eps))
+# Its schema does not say that it writes to the running statistics, so it is never passed on whole.
 - func: batch_norm(Tensor input, Tensor? weight, Tensor? bias, Tensor? running_mean, Tensor? running_var, bool training, float momentum, float eps, bool cudnn_enabled) -> Tensor
-  dispatch: {Composite: batch_norm}
+  dispatch: {Composite: batch_norm, Functionalize: fallthrough}
 - func: dropout(Tensor input, float p, bool train) -> Tensor
   dispatch: {Composite: dropout}
 
 - func: mse_loss(Tensor self, Tensor target, int reduction=Mean) -> Tensor
   variants: function
-  dispatch: {Composite: mse_loss}
+  dispatch: {Composite: mse_loss, Autocast: in_float32}
 - func: cross_entropy_loss(Tensor self, Tensor target, Tensor? weight=None, int reduction=Mean, SymInt ignore_index=-100, float label_smoothing=0.0) -> Tensor
   variants: function
-  dispatch: {Composite: cross_entropy_loss}
+  dispatch: {Composite: cross_entropy_loss, Autocast: in_float32}

@@ -1,25 +1,29 @@
 # Reductions, and other operators along a dimension.
 
 - func: sum.dim_IntList(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
-  dispatch: {CPU: sum}
+  dispatch: {CPU: sum, Autocast: in_float32}
   autogen: sum.IntList_out
   derivative: {self: "unreduce(grad, self_sizes, dim).expand(self_sizes)"}
 - func: sum(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  dispatch: {Autocast: in_float32}
   composite: self.sum(OptionalIntArrayRef(), false, dtype)
 - func: sum_to_size(Tensor self, SymInt[] size) -> Tensor
   variants: method
   dispatch: {Composite: sum_to_size}
 - func: mean.dim(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
-  dispatch: {Composite: mean}
+  dispatch: {Composite: mean, Autocast: in_float32}
   autogen: mean.out
 - func: mean(Tensor self, *, ScalarType? dtype=None) -> Tensor
+  dispatch: {Autocast: in_float32}
   composite: self.mean(OptionalIntArrayRef(), false, dtype)
 - func: var.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
   cpp_no_default_args: [correction]
-  dispatch: {Composite: var}
+  dispatch: {Composite: var, Autocast: in_float32}
 - func: var.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
+  dispatch: {Autocast: in_float32}
   composite: self.var(dim, std::optional<Scalar>(unbiased), keepdim)
 - func: var(Tensor self, bool unbiased=True) -> Tensor
+  dispatch: {Autocast: in_float32}
   composite: self.var(OptionalIntArrayRef(), unbiased)
 
 - func: any.dims(Tensor self, int[]? dim=None, bool keepdim=False) -> Tensor
@@ -63,6 +67,6 @@
   derivative: none
 
 - func: cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
-  dispatch: {CPU: cumsum}
+  dispatch: {CPU: cumsum, Autocast: in_float32}
   autogen: cumsum_, cumsum.out
   derivative: {self: "cumsum_gradient(grad, dim)"}

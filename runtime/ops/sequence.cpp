@@ -1,3 +1,5 @@
+#include "runtime/ops/sequence.h"
+
 #include "runtime/generated/kernels.h"
 
 namespace wick {
@@ -16,24 +18,23 @@ State next_state(const Tensor& gates, const Tensor& cell) {
   return {.hidden = parts[3].sigmoid() * updated.tanh(), .cell = updated};
 }
 
-/// One layer in one direction. `weights` are w_ih, w_hh, the two biases if there are any, and the
-/// projection if there is one.
-Tensor run_layer(const Tensor& input, TensorList weights, bool has_biases, bool is_reversed,
-                 State& state) {
-  const auto bias = [&](std::size_t index) {
-    return has_biases ? std::optional(weights[index]) : std::nullopt;
-  };
-  const auto from_input = linear(input, weights[0], bias(2));
+Tensor run_layer(const Tensor& input, const LstmCell& cell, bool is_reversed, State& state) {
+  const auto from_input = cell.from_input(input);
   std::vector<Tensor> outputs(static_cast<std::size_t>(input.size(0)));
   for (std::int64_t step = 0; step < input.size(0); ++step) {
     const auto at = is_reversed ? input.size(0) - 1 - step : step;
-    state = next_state(linear(state.hidden, weights[1], bias(3)) + from_input[at], state.cell);
-    if (weights.size() % 2 == 1) {
-      state.hidden = linear(state.hidden, weights.back());
+    state = next_state(cell.from_hidden(state.hidden) + from_input[at], state.cell);
+    if (cell.projection) {
+      state.hidden = cell.projection(state.hidden);
     }
     outputs[static_cast<std::size_t>(at)] = state.hidden;
   }
   return stack(outputs);
+}
+
+void check_states(const Tensor& input, TensorList hx) {
+  require(hx.size() == 2 && hx[0].dim() == 3 && hx[1].dim() == 3 && input.dim() == 3,
+          "needs an input and two state tensors, each with 3 dimensions");
 }
 
 }  // namespace
@@ -52,37 +53,60 @@ std::tuple<Tensor, Tensor> composite::lstm_cell(const Tensor& input, TensorList 
   return {state.hidden, state.cell};
 }
 
+std::tuple<Tensor, Tensor, Tensor> run_lstm(const Tensor& input, TensorList hx,
+                                            const std::vector<LstmCell>& cells,
+                                            const LstmShape& shape) {
+  check_states(input, hx);
+  const std::int64_t directions = shape.is_bidirectional ? 2 : 1;
+  require(shape.layers > 0 && hx[0].size(0) == std::ssize(cells) &&
+              hx[0].size(0) == checked_product(shape.layers, directions),
+          "the parameters of ", cells.size(), " cells and states of sizes ", hx[0].sizes(),
+          " do not fit ", shape.layers, " layers");
+  auto sequence = shape.is_batch_first ? input.transpose(0, 1) : input;
+  std::vector<Tensor> hiddens;
+  std::vector<Tensor> last_cells;
+  for (std::int64_t layer = 0; layer < shape.layers; ++layer) {
+    sequence = layer > 0 ? dropout(sequence, shape.dropout, true) : sequence;
+    std::vector<Tensor> outputs;
+    for (auto index = layer * directions; index < (layer + 1) * directions; ++index) {
+      State state{.hidden = hx[0][index], .cell = hx[1][index]};
+      outputs.push_back(run_layer(sequence, cells[static_cast<std::size_t>(index)],
+                                  index % directions == 1, state));
+      hiddens.push_back(state.hidden);
+      last_cells.push_back(state.cell);
+    }
+    sequence = shape.is_bidirectional ? cat(outputs, 2) : outputs[0];
+  }
+  return {shape.is_batch_first ? sequence.transpose(0, 1) : sequence, stack(hiddens),
+          stack(last_cells)};
+}
+
 std::tuple<Tensor, Tensor, Tensor> composite::lstm(const Tensor& input, TensorList hx,
                                                    TensorList params, bool has_biases,
                                                    std::int64_t num_layers, double dropout,
                                                    bool train, bool bidirectional,
                                                    bool batch_first) {
-  require(hx.size() == 2 && hx[0].dim() == 3 && hx[1].dim() == 3 && input.dim() == 3,
-          "needs an input and two state tensors, each with 3 dimensions");
-  const std::int64_t directions = bidirectional ? 2 : 1;
-  const std::size_t each = (has_biases ? 4 : 2) + (hx[0].size(2) != hx[1].size(2) ? 1 : 0);
-  require(num_layers > 0 && hx[0].size(0) / directions == num_layers &&
-              params.size() == each * static_cast<std::size_t>(num_layers * directions),
-          params.size(), " parameters and states of sizes ", hx[0].sizes(), " do not fit ",
-          num_layers, " layers");
-  auto sequence = batch_first ? input.transpose(0, 1) : input;
-  std::vector<Tensor> hiddens;
-  std::vector<Tensor> cells;
-  for (std::int64_t layer = 0; layer < num_layers; ++layer) {
-    sequence = layer > 0 ? wick::dropout(sequence, dropout, train) : sequence;
-    std::vector<Tensor> outputs;
-    for (auto index = layer * directions; index < (layer + 1) * directions; ++index) {
-      State state{.hidden = hx[0][index], .cell = hx[1][index]};
-      outputs.push_back(run_layer(sequence,
-                                  params.slice(each * static_cast<std::size_t>(index), each),
-                                  has_biases, index % directions == 1, state));
-      hiddens.push_back(state.hidden);
-      cells.push_back(state.cell);
-    }
-    sequence = bidirectional ? wick::cat(outputs, 2) : outputs[0];
+  check_states(input, hx);
+  // Each cell has w_ih, w_hh, the two biases if there are any, and the projection if there is one.
+  const bool has_projection = hx[0].size(2) != hx[1].size(2);
+  const std::size_t each = (has_biases ? 4 : 2) + (has_projection ? 1 : 0);
+  require(params.size() % each == 0, "there are ", params.size(),
+          " parameters, but each cell needs ", each);
+  const auto layer = [&](std::size_t at, bool has_bias) -> LstmCell::Linear {
+    return [weight = params[at], bias = has_bias ? std::optional(params[at + 2]) : std::nullopt](
+               const Tensor& x) { return wick::linear(x, weight, bias); };
+  };
+  std::vector<LstmCell> cells;
+  for (std::size_t first = 0; first < params.size(); first += each) {
+    cells.push_back({.from_input = layer(first, has_biases),
+                     .from_hidden = layer(first + 1, has_biases),
+                     .projection = has_projection ? layer(first + each - 1, false) : nullptr});
   }
-  return {batch_first ? sequence.transpose(0, 1) : sequence, wick::stack(hiddens),
-          wick::stack(cells)};
+  return run_lstm(input, hx, cells,
+                  {.layers = num_layers,
+                   .dropout = train ? dropout : 0,
+                   .is_bidirectional = bidirectional,
+                   .is_batch_first = batch_first});
 }
 
 }  // namespace wick

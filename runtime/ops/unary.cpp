@@ -23,6 +23,22 @@ Tensor to_whole(const Tensor& self, const Function& function) {
   return is_floating_point(numeric(self)) ? real(self, function) : self.clone();
 }
 
+/// Falls back on `functional` for the dtypes whose rules take more care.
+template <typename Function>
+Tensor in_place(const Tensor& self, const Function& function, Tensor (*functional)(const Tensor&)) {
+  if (!self.is_floating_point()) {
+    return write_in_place(self, functional(self));
+  }
+  check_writable(self, self);
+  self.bump_version();
+  visit_floating(self.dtype(), [&]<typename T>() { cpu::map_into<T>(self, function, self); });
+  return self;
+}
+
+constexpr auto kTanh = [](auto x) { return math::tanh(x); };
+constexpr auto kSigmoid = [](auto x) { return math::sigmoid(x); };
+constexpr auto kRelu = [](auto x) { return x < 0 ? 0 : x; };
+
 bool uses_tanh(std::string_view approximate) {
   require(approximate == "none" || approximate == "tanh", "approximate is '", approximate,
           "', not 'none' or 'tanh'");
@@ -99,25 +115,22 @@ Tensor reciprocal(const Tensor& self) {
   return real(self, [](auto x) { return 1 / x; });
 }
 
-Tensor tanh(const Tensor& self) {
-  return real(self, [](auto x) { return math::tanh(x); });
-}
+Tensor tanh(const Tensor& self) { return real(self, kTanh); }
+Tensor tanh_(const Tensor& self) { return in_place(self, kTanh, tanh); }
 Tensor tanh_backward(const Tensor& grad_output, const Tensor& output) {
   return map_floating(
       output.dtype(), [](auto grad, auto y) { return grad * (1 - (y * y)); }, grad_output, output);
 }
 
-Tensor sigmoid(const Tensor& self) {
-  return real(self, [](auto x) { return math::sigmoid(x); });
-}
+Tensor sigmoid(const Tensor& self) { return real(self, kSigmoid); }
+Tensor sigmoid_(const Tensor& self) { return in_place(self, kSigmoid, sigmoid); }
 Tensor sigmoid_backward(const Tensor& grad_output, const Tensor& output) {
   return map_floating(
       output.dtype(), [](auto grad, auto y) { return grad * (1 - y) * y; }, grad_output, output);
 }
 
-Tensor relu(const Tensor& self) {
-  return map(numeric(self), [](auto x) { return x < 0 ? 0 : x; }, self);
-}
+Tensor relu(const Tensor& self) { return map(numeric(self), kRelu, self); }
+Tensor relu_(const Tensor& self) { return in_place(self, kRelu, relu); }
 Tensor threshold_backward(const Tensor& grad_output, const Tensor& self, const Scalar& threshold) {
   return map_floating(
       self.dtype(),

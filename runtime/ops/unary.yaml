@@ -58,16 +58,22 @@
   derivative: {self: "grad * (-self * self).exp() * (2 * std::numbers::inv_sqrtpi)"}
 - func: tanh(Tensor self) -> Tensor
   dispatch: {CPU: tanh}
-  autogen: tanh_, tanh.out
+  autogen: tanh.out
   derivative: {self: "tanh_backward(grad, result)"}
+- func: tanh_(Tensor(a!) self) -> Tensor(a!)
+  dispatch: {CPU: tanh_}
 - func: sigmoid(Tensor self) -> Tensor
   dispatch: {CPU: sigmoid}
-  autogen: sigmoid_, sigmoid.out
+  autogen: sigmoid.out
   derivative: {self: "sigmoid_backward(grad, result)"}
+- func: sigmoid_(Tensor(a!) self) -> Tensor(a!)
+  dispatch: {CPU: sigmoid_}
 - func: relu(Tensor self) -> Tensor
   dispatch: {CPU: relu}
-  autogen: relu_, relu.out
+  autogen: relu.out
   derivative: {self: "threshold_backward(grad, result, 0)"}
+- func: relu_(Tensor(a!) self) -> Tensor(a!)
+  dispatch: {CPU: relu_}
 - func: silu(Tensor self) -> Tensor
   dispatch: {CPU: silu}
   autogen: silu_, silu.out
@@ -90,8 +96,9 @@
   # PyTorch rounds alpha to float32 here, whatever the dtype.
   derivative: {self: "elu_backward(grad, alpha, 1, 1 / static_cast<double>(alpha.to<float>()), false, self)"}
 - func: selu(Tensor self) -> Tensor
-  composite: self.elu(1.6732632423543772848170429916717, 1.0507009873554804934193349852946)
+  composite: self.elu(kSeluAlpha, kSeluScale)
   autogen: selu_, selu.out
+  derivative: {self: "elu_backward(grad, kSeluAlpha, kSeluScale, 1, false, self)"}
 - func: round.decimals(Tensor self, *, int decimals) -> Tensor
   dispatch: {CPU: round}
   autogen: round_.decimals, round.decimals_out

@@ -91,23 +91,9 @@ Json value_json(const IValue& value) {
   return {{"dtype", to_string(tensor.dtype())}, {"shape", tensor.sizes().vec()}, {"data", items}};
 }
 
-/// Calls `visit` with each tensor in `value`, and returns `value` with what it returns in their
-/// places.
-template <typename Visit>
-IValue map_tensors(const IValue& value, const Visit& visit) {
-  if (value.kind() != IValue::Kind::List) {
-    return value.kind() == IValue::Kind::Tensor ? IValue(visit(value.to_tensor())) : value;
-  }
-  std::vector<IValue> items;
-  for (const auto& item : value.to_list()) {
-    items.push_back(map_tensors(item, visit));
-  }
-  return items;
-}
-
-class Call {
+class Request {
  public:
-  Call(const Json& request, Device device)
+  Request(const Json& request, Device device)
       : request_(&request),
         op_(&operator_named(request.at("op").get<std::string>())),
         device_(device) {}
@@ -164,8 +150,9 @@ class Call {
       case TypeKind::ScalarType:
         return read_dtype(json);
       case TypeKind::Str:
-      case TypeKind::Device:
         return json.get<std::string>();
+      case TypeKind::Device:
+        return Device(json.get<std::string>());
       case TypeKind::Layout:
       case TypeKind::MemoryFormat:
         return json == "preserve_format" || json == 1 ? 1 : 0;
@@ -227,7 +214,7 @@ std::string answer(const std::string& line, Device device) {
                  : throw Error("a call may be nested " + std::to_string(kDeepestJson) + " deep");
     });
     out["id"] = request.value("id", Json());
-    Call(request, device).answer(out);
+    Request(request, device).answer(out);
   } catch (const std::exception& error) {
     out["error"] = error.what();
   }

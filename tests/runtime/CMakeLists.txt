@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
 
 foreach(name test-extension test-bad-extension)
@@ -8,37 +9,59 @@ foreach(name test-extension test-bad-extension)
 endforeach()
 target_compile_definitions(test-bad-extension PRIVATE "WICK_BAD_SCHEMA=\"f(const Scalar& x) -> ()\"")
 
+foreach(name lazy lazy-demo)
+  target_link_libraries(${name} PRIVATE wick_warnings)
+endforeach()
+
 add_library(pytorch-bridge MODULE pytorch/bridge.cpp)
 target_link_libraries(pytorch-bridge PRIVATE wick_runtime wick_warnings)
 
 add_executable(wick-runtime-tests
+  autocast_test.cpp
   autograd_test.cpp
   dispatch_test.cpp
+  functionalize_test.cpp
   io_test.cpp
   kernel_test.cpp
+  lazy_test.cpp
+  profile_test.cpp
+  quantized_test.cpp
   tensor_test.cpp
-  tool_test.cpp)
+  tool_test.cpp
+  trace_file_test.cpp
+  trace_test.cpp)
 target_include_directories(wick-runtime-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(wick-runtime-tests PRIVATE wick_runtime wick_warnings GTest::gmock_main)
+target_link_libraries(wick-runtime-tests PRIVATE
+  lazy wick_runtime wick_warnings GTest::gmock_main nlohmann_json::nlohmann_json)
 target_compile_definitions(wick-runtime-tests PRIVATE
   WICK_EXTENSION="$<TARGET_FILE:test-extension>"
   WICK_BAD_EXTENSION="$<TARGET_FILE:test-bad-extension>"
+  WICK_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures"
   WICK_OPS="$<TARGET_FILE:wick-ops>")
 target_compile_options(wick-runtime-tests PRIVATE -O0)
 add_dependencies(wick-runtime-tests test-extension test-bad-extension wick-ops)
 
-function(discover filter)
-  gtest_discover_tests(wick-runtime-tests TEST_FILTER ${filter} ${ARGN}
+function(discover label filter)
+  gtest_discover_tests(wick-runtime-tests TEST_FILTER ${filter} PROPERTIES LABELS ${label}
     DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   # It cannot see the synchronization inside GCC's OpenMP library, which large tensors use.
-  discover("Dispatch.*")
+  discover(runtime "Dispatch.*:*.*OtherThreads*")
 else()
-  discover("*")
-  add_test(NAME Kernels.AtTheBaseline COMMAND wick-runtime-tests --gtest_filter=Operators.*:*float32_on_2:*float64_on_2)
-  set_tests_properties(Kernels.AtTheBaseline PROPERTIES ENVIRONMENT WICK_CPU=baseline)
+  discover(trace "Trace*")
+  discover(functionalize "Functionalize.*")
+  discover(lazy "Lazy.*")
+  discover(profile "Profile*")
+  discover(autocast "Autocast.*")
+  discover(quantized "Quantized*")
+  discover(runtime "-Trace*:Functionalize.*:Lazy.*:Profile*:Autocast.*:Quantized*")
+  add_test(NAME Kernels.AtTheBaseline
+    COMMAND wick-runtime-tests --gtest_filter=Operators.*:*float32_on_2:*float64_on_2:QuantizedLayers.*)
+  set_tests_properties(Kernels.AtTheBaseline PROPERTIES ENVIRONMENT WICK_CPU=baseline LABELS runtime)
+  add_test(NAME Examples.lazy COMMAND lazy-demo)
+  set_tests_properties(Examples.lazy PROPERTIES LABELS lazy)
 endif()
 
 if(WICK_BUILD_TOOLS AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")

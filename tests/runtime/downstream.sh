@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # usage: tests/runtime/downstream.sh BUILD_FOLDER
-# Installs Wick, moves it, and builds and runs examples/downstream against it in each way.
+# Installs Wick, moves it, and builds and runs examples/downstream against it in each way,
+# and examples/lazy_backend.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
@@ -29,6 +30,11 @@ export PKG_CONFIG_PATH
   c++ ./*.o -o static -static $(pkg-config --static --libs wick) 2>link.txt
 }
 [[ $(./shared) == "$expected" && $(./static) == "$expected" ]]
+
+cp -r "$root/examples/lazy_backend" lazy
+cmake -S lazy -B lazy/build -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+cmake --build lazy/build
+[[ $(lazy/build/lazy-demo) == *"aten::celu: 2"* ]]
 
 sed -i 's/Scalar beta=1/const Scalar\& beta=1/' source/softplus.cpp
 if cmake --build build --target downstream >output.txt 2>&1; then false; fi

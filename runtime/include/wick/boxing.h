@@ -5,10 +5,12 @@
 
 namespace wick {
 
+class Object;
+
 /// One argument or result of a boxed call. An enumeration is held as its number.
 class WICK_API IValue {
  public:
-  enum class Kind : std::uint8_t { None, Scalar, String, Tensor, Device, Generator, List };
+  enum class Kind : std::uint8_t { None, Scalar, String, Tensor, Device, Generator, List, Object };
 
   IValue() = default;
   IValue(std::nullopt_t /*none*/) {}
@@ -25,6 +27,9 @@ class WICK_API IValue {
   IValue(Tensor tensor) : kind_(Kind::Tensor), tensor_(std::move(tensor)) {}
   IValue(Device device) : kind_(Kind::Device), device_(device) {}
   IValue(const Generator& generator);
+  template <std::derived_from<Object> T>
+  IValue(std::shared_ptr<T> object)
+      : kind_(Kind::Object), object_(std::shared_ptr<const Object>(std::move(object))) {}
   IValue(std::vector<IValue> items);
   template <typename T>
   IValue(ArrayRef<T> items) : IValue(std::vector<IValue>(items.begin(), items.end())) {}
@@ -43,13 +48,22 @@ class WICK_API IValue {
   [[nodiscard]] double to_double() const { return to_scalar().to<double>(); }
   [[nodiscard]] ScalarType to_scalar_type() const;
   [[nodiscard]] const std::string& to_string() const;
-  [[nodiscard]] const Tensor& to_tensor() const;
+  [[nodiscard]] const Tensor& to_tensor() const {
+    expect(Kind::Tensor);
+    return tensor_;
+  }
   [[nodiscard]] Device to_device() const;
   [[nodiscard]] const Generator& to_generator() const;
   [[nodiscard]] const std::vector<IValue>& to_list() const;
+  [[nodiscard]] std::shared_ptr<const Object> to_object() const;
 
  private:
-  void expect(Kind kind) const;
+  void expect(Kind kind) const {
+    if (kind_ != kind) [[unlikely]] {
+      throw_not(kind);
+    }
+  }
+  [[noreturn]] void throw_not(Kind kind) const;
 
   Kind kind_ = Kind::None;
   Device device_ = kCPU;
@@ -60,6 +74,42 @@ class WICK_API IValue {
 
 /// A boxed call takes its arguments off the end, and leaves its results there.
 using Stack = std::vector<IValue>;
+
+/// `value`, with `change(tensor)` in place of each defined tensor in it.
+template <typename Change>
+IValue map_tensors(const IValue& value, const Change& change) {
+  if (value.kind() != IValue::Kind::List) {
+    return value.kind() == IValue::Kind::Tensor && value.to_tensor().defined()
+               ? IValue(change(value.to_tensor()))
+               : value;
+  }
+  std::vector<IValue> items;
+  for (const auto& item : value.to_list()) {
+    items.push_back(map_tensors(item, change));
+  }
+  return items;
+}
+
+/// A call that makes something.
+struct Recipe {
+  std::string op;
+  Stack arguments;
+};
+
+/// What a schema's custom class is in C++. Derive from it, give the class a `kSchemaName` such as
+/// "__torch__.torch.classes.demo.Table", and pass it as a `std::shared_ptr<const Table>`.
+class WICK_API Object {
+ public:
+  Object() = default;
+  virtual ~Object();
+  Object(const Object&) = delete;
+  Object(Object&&) = delete;
+  Object& operator=(const Object&) = delete;
+  Object& operator=(Object&&) = delete;
+
+  /// How to make an equal one. A graph that holds it can be saved only if there is a way.
+  [[nodiscard]] virtual std::optional<Recipe> recipe() const { return std::nullopt; }
+};
 
 namespace detail {
 
@@ -77,7 +127,7 @@ struct PlainType {
 template <>
 struct SchemaType<Tensor> : PlainType<Tensor, const Tensor&> {
   static std::string name() { return "Tensor"; }
-  static Owned unbox(const IValue& value) { return value.to_tensor(); }
+  static const Tensor& unbox(const IValue& value) { return value.to_tensor(); }
 };
 template <>
 struct SchemaType<Scalar> : PlainType<Scalar, const Scalar&> {
@@ -120,6 +170,11 @@ struct SchemaType<MemoryFormat> : PlainType<MemoryFormat> {
   static Owned unbox(const IValue& value) { return static_cast<MemoryFormat>(value.to_int()); }
 };
 template <>
+struct SchemaType<QScheme> : PlainType<QScheme> {
+  static std::string name() { return "QScheme"; }
+  static Owned unbox(const IValue& value) { return static_cast<QScheme>(value.to_int()); }
+};
+template <>
 struct SchemaType<Device> : PlainType<Device> {
   static std::string name() { return "Device"; }
   static Owned unbox(const IValue& value) { return value.to_device(); }
@@ -130,11 +185,22 @@ struct SchemaType<Generator> : PlainType<Generator, const Generator&> {
   static Owned unbox(const IValue& value) { return value.to_generator(); }
 };
 
+template <std::derived_from<Object> T>
+struct SchemaType<std::shared_ptr<const T>>
+    : PlainType<std::shared_ptr<const T>, const std::shared_ptr<const T>&> {
+  static std::string name() { return std::string(T::kSchemaName); }
+  static std::shared_ptr<const T> unbox(const IValue& value) {
+    auto object = std::dynamic_pointer_cast<const T>(value.to_object());
+    return object ? object : throw Error("expected a " + name());
+  }
+};
+
 template <typename T>
 struct SchemaType<std::vector<T>> : PlainType<std::vector<T>, ArrayRef<T>> {
   static std::string name() { return SchemaType<T>::name() + "[]"; }
   static std::vector<T> unbox(const IValue& value) {
     std::vector<T> items;
+    items.reserve(value.to_list().size());
     for (const auto& item : value.to_list()) {
       items.push_back(SchemaType<T>::unbox(item));
     }
@@ -183,7 +249,7 @@ To convert(const From& value) {
   if constexpr (std::is_same_v<To, Tensor&>) {  // as ATen's kernels take what they write to
     return const_cast<Tensor&>(value);          // NOLINT(cppcoreguidelines-pro-type-const-cast)
   } else if constexpr (std::is_same_v<Plain, From>) {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the call
   } else if constexpr (requires { value.has_value(); }) {
     return value ? Plain(convert<typename Plain::value_type>(*value)) : Plain();
   } else if constexpr (std::is_constructible_v<Plain, const From&>) {

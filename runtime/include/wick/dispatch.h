@@ -10,6 +10,7 @@ struct Schema;
 }  // namespace schema
 
 class Operator;
+struct Call;
 
 /// A kernel that serves any signature. `keys` are those that chose it.
 using BoxedFunction = void (*)(const Operator& op, DispatchKeySet keys, Stack& stack);
@@ -46,7 +47,7 @@ DispatchKeySet keys_of(const T& value) {
   if constexpr (std::is_same_v<T, Tensor>) {
     keys = value.defined() ? value.key_set() : keys;
   } else if constexpr (std::is_same_v<T, Device>) {
-    keys = value.backend();
+    keys = value.is_cpu() ? DispatchKey::CPU : backend_keys(value.backend());
   } else if constexpr (std::is_same_v<T, std::optional<Tensor>> ||
                        std::is_same_v<T, std::optional<Device>>) {
     keys = value ? keys_of(*value) : keys;
@@ -58,6 +59,45 @@ DispatchKeySet keys_of(const T& value) {
   }
   return keys;
 }
+
+struct CallbackEntry;
+struct CallbackList;
+struct Timeline;
+
+/// Of all threads together. While it is 0, that is all that callbacks cost a call.
+WICK_API extern constinit std::atomic<std::int32_t> callback_count;
+inline bool is_watched() { return callback_count.load(std::memory_order_relaxed) != 0; }
+
+/// Runs the callbacks of one call: their starts in `start`, and their ends when it is destroyed.
+class WICK_API Observation {
+ public:
+  Observation();
+  ~Observation();
+  Observation(const Observation&) = delete;
+  Observation(Observation&&) = delete;
+  Observation& operator=(const Observation&) = delete;
+  Observation& operator=(Observation&&) = delete;
+
+  [[nodiscard]] bool needs_inputs() const { return needs_inputs_; }
+  void start(std::string_view name, const Operator* op, bool is_backward = false);
+
+  Stack inputs;
+
+ private:
+  struct Group {
+    std::shared_ptr<const CallbackList> list;
+    std::uint64_t chosen = 0;
+    std::uint64_t started = 0;
+  };
+
+  [[nodiscard]] Call call() const;
+
+  std::array<Group, 2> groups_;
+  std::string_view name_;
+  const Operator* op_ = nullptr;
+  bool is_backward_ = false;
+  bool needs_inputs_ = false;
+};
 
 }  // namespace detail
 
@@ -110,7 +150,7 @@ class WICK_API Operator {
   void check_signature(const std::string& given) const;
 
   std::array<std::atomic<const detail::KernelEntry*>,
-             static_cast<std::size_t>(DispatchKey::TestWrapper) + 1>
+             static_cast<std::size_t>(DispatchKey::Composite) + 1>
       table_{};
   mutable std::atomic<const schema::Schema*> schema_ = nullptr;
   std::string name_;
@@ -124,13 +164,21 @@ class TypedOperator<R(Args...)> {
   /// Does not check the signature, as `Operator::typed` does.
   explicit TypedOperator(const Operator& op) : op_(&op) {}
 
-  Result call(detail::Passed<Args>... args) const {  // NOLINT(modernize-use-nodiscard)
-    return redispatch(dispatch_keys((DispatchKeySet() | ... | detail::keys_of(args))), args...);
+  // NOLINTBEGIN(modernize-use-nodiscard): an operator may be called for what it writes
+  Result call(detail::Passed<Args>... args) const {
+    if (detail::is_watched()) [[unlikely]] {
+      return call_watched(args...);
+    }
+    return redispatch(keys_for(args...), args...);
   }
 
-  /// Dispatches on exactly `keys`. A kernel passes on with `keys.below(its own)`.
-  Result redispatch(DispatchKeySet keys,
-                    detail::Passed<Args>... args) const {  // NOLINT(modernize-use-nodiscard)
+  static DispatchKeySet keys_for(detail::Passed<Args>... args) {
+    return dispatch_keys((DispatchKeySet() | ... | detail::keys_of(args)));
+  }
+
+  /// Dispatches on exactly `keys`, unseen by callbacks. A kernel passes on with `keys.below(its
+  /// own)`.
+  Result redispatch(DispatchKeySet keys, detail::Passed<Args>... args) const {
     const auto& kernel = op_->look_up(keys);
     try {
       if (kernel.direct != nullptr) [[likely]] {
@@ -146,8 +194,16 @@ class TypedOperator<R(Args...)> {
   static std::string signature_name() { return detail::signature_name<R, Args...>(); }
 
  private:
-  [[gnu::noinline]] Result call_indirectly(const detail::KernelEntry& kernel,
-                                           DispatchKeySet keys,  // NOLINT(modernize-use-nodiscard)
+  [[gnu::noinline]] Result call_watched(detail::Passed<Args>... args) const {
+    detail::Observation observation;
+    if (observation.needs_inputs()) {
+      observation.inputs = Stack{IValue(args)...};
+    }
+    observation.start(op_->name(), op_);
+    return redispatch(keys_for(args...), args...);
+  }
+
+  [[gnu::noinline]] Result call_indirectly(const detail::KernelEntry& kernel, DispatchKeySet keys,
                                            detail::Passed<Args>... args) const {
     if (kernel.adapted != nullptr) {
       using Adapted = Result(const detail::KernelEntry&, DispatchKeySet, detail::Passed<Args>...);
@@ -157,6 +213,7 @@ class TypedOperator<R(Args...)> {
     kernel.boxed(kernel, *op_, keys, stack);
     return detail::Returns<R>::take(stack);
   }
+  // NOLINTEND(modernize-use-nodiscard)
 
   const Operator* op_;
 };

@@ -48,8 +48,17 @@ inline constexpr DispatchKeySet kAlwaysOnKeys = DispatchKey::CPU;
 
 WICK_API std::string_view to_string(DispatchKey key);
 
+enum class BackendKind : std::uint8_t {
+  /// Its tensors have memory, and it has kernels for views and for `copy_`.
+  Strided,
+  /// Its tensors are values that never change, made by `opaque_tensor`. It is given only pure
+  /// operators, since functionalization stands between it and its users.
+  Functional,
+};
+
 /// A key for a backend of your own, which `Device(name)` then finds. One name always gets one key.
-WICK_API DispatchKey register_backend(std::string_view name);
+WICK_API DispatchKey register_backend(std::string_view name,
+                                      BackendKind kind = BackendKind::Strided);
 
 struct LocalDispatchKeys {
   DispatchKeySet included;
@@ -59,6 +68,15 @@ struct LocalDispatchKeys {
 namespace detail {
 WICK_API extern constinit thread_local LocalDispatchKeys local_keys
     __attribute__((tls_model("initial-exec")));
+
+/// The keys of a call that names a device of `backend`.
+WICK_API DispatchKeySet backend_keys(DispatchKey backend);
+
+/// Whether the thread may be tracing or functionalizing, which have to know what C++ code reads.
+inline bool is_recording() {
+  return !(local_keys.included & (DispatchKeySet(DispatchKey::Tracer) | DispatchKey::Functionalize))
+              .empty();
+}
 }  // namespace detail
 
 inline DispatchKeySet dispatch_keys(DispatchKeySet of_arguments) {

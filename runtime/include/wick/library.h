@@ -149,16 +149,20 @@ class WICK_API LibraryBlock {
 }  // namespace wick
 
 #define WICK_DETAIL_PASTE(a, b) a##b
-#define WICK_DETAIL_BLOCK(ns, key, m, id)                                              \
-  static void WICK_DETAIL_PASTE(wick_block_, id)(::wick::Library&);                    \
-  static const ::wick::detail::LibraryBlock WICK_DETAIL_PASTE(wick_registration_, id)( \
-      #ns,                                                                             \
-      [] {                                                                             \
-        using enum ::wick::DispatchKey;                                                \
-        return key;                                                                    \
-      },                                                                               \
-      WICK_DETAIL_PASTE(wick_block_, id));                                             \
-  static void WICK_DETAIL_PASTE(wick_block_, id)(::wick::Library & (m))
+#define WICK_DETAIL_BLOCK(ns, key, m, id)                                       \
+  namespace {                                                                   \
+  struct WICK_DETAIL_PASTE(WickBlock, id) {                                     \
+    static void run(::wick::Library&);                                          \
+  };                                                                            \
+  const ::wick::detail::LibraryBlock WICK_DETAIL_PASTE(wick_registration_, id)( \
+      #ns,                                                                      \
+      [] {                                                                      \
+        using enum ::wick::DispatchKey;                                         \
+        return key;                                                             \
+      },                                                                        \
+      WICK_DETAIL_PASTE(WickBlock, id)::run);                                   \
+  }                                                                             \
+  void WICK_DETAIL_PASTE(WickBlock, id)::run(::wick::Library&(m))
 
 /// One namespace may have any number of these blocks.
 #define WICK_LIBRARY(ns, m) WICK_DETAIL_BLOCK(ns, Composite, m, __COUNTER__)

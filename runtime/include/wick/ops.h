@@ -2,9 +2,25 @@
 // them; they mean what they mean in PyTorch.
 #pragma once
 
-#include "wick/tensor.h"
+#include "wick/boxing.h"
 
 namespace wick {
+
+/// A linear layer's int8 weight and its bias, from `quantized::linear_prepack`.
+struct WICK_API LinearPackedParamsBase : Object {
+  static constexpr std::string_view kSchemaName =
+      "__torch__.torch.classes.quantized.LinearPackedParamsBase";
+};
+
+/// The weights of an LSTM's cell, from `quantized::make_quantized_cell_params_dynamic`.
+struct WICK_API CellParamsBase : Object {
+  static constexpr std::string_view kSchemaName = "__torch__.torch.classes.rnn.CellParamsBase";
+};
+
+namespace quantized {
+using PackedWeight = std::shared_ptr<const LinearPackedParamsBase>;
+using CellParams = std::shared_ptr<const CellParamsBase>;
+}  // namespace quantized
 
 #include "wick/generated/functions.inc"
 

@@ -102,7 +102,7 @@ class Ref {
     return *this;
   }
   Ref& operator=(Ref&& other) noexcept {
-    Ref old(std::exchange(pointer_, std::exchange(other.pointer_, nullptr)));
+    const Ref old(std::exchange(pointer_, std::exchange(other.pointer_, nullptr)));
     return *this;
   }
   ~Ref() {
@@ -126,9 +126,11 @@ class Ref {
 
 struct Storage : Counted {
   std::atomic<std::uint32_t> version = 0;  ///< counts writes
+  bool is_foreign = false;                 ///< the runtime did not allocate the memory
   char* data = nullptr;
   std::int64_t bytes = 0;
-  std::function<void(void*)> deleter;  ///< only for memory that the runtime did not allocate
+  std::function<void(void*)> deleter;
+  std::shared_ptr<void> payload;  ///< of an opaque or a quantized tensor
 };
 
 struct TensorImpl : Counted {
@@ -151,6 +153,11 @@ struct TensorImpl : Counted {
 
 [[noreturn]] WICK_API void throw_undefined();
 
+inline constexpr std::int64_t kNumel = -1;
+inline constexpr std::int64_t kAllSizes = -2;
+WICK_API void note_size(const Tensor& tensor, std::int64_t dim);
+WICK_API void note_pointer(const Tensor& tensor);
+
 }  // namespace detail
 
 /// A reference to a strided array. Copies, and views, share its elements; `const` protects only
@@ -168,8 +175,8 @@ class WICK_API Tensor {
   }
 
   [[nodiscard]] std::int64_t dim() const { return static_cast<std::int64_t>(impl().sizes.size()); }
-  [[nodiscard]] std::int64_t numel() const { return impl().numel; }
-  [[nodiscard]] IntArrayRef sizes() const { return impl().sizes; }
+  [[nodiscard]] std::int64_t numel() const { return read_size(detail::kNumel).numel; }
+  [[nodiscard]] IntArrayRef sizes() const { return read_size(detail::kAllSizes).sizes; }
   /// In elements.
   [[nodiscard]] IntArrayRef strides() const { return impl().strides; }
   /// A negative `dim` counts from the end.
@@ -182,6 +189,7 @@ class WICK_API Tensor {
   [[nodiscard]] ScalarType scalar_type() const { return dtype(); }
   [[nodiscard]] std::int64_t element_size() const { return wick::element_size(dtype()); }
   [[nodiscard]] bool is_floating_point() const { return wick::is_floating_point(dtype()); }
+  [[nodiscard]] bool is_quantized() const { return wick::is_quantized(dtype()); }
   [[nodiscard]] Device device() const { return impl().device; }
   [[nodiscard]] TensorOptions options() const { return TensorOptions(dtype()).device(device()); }
   [[nodiscard]] DispatchKeySet key_set() const {
@@ -191,6 +199,9 @@ class WICK_API Tensor {
 
   /// The first element. A kernel that writes through it calls `bump_version`.
   [[nodiscard]] void* data_ptr() const {
+    if (detail::is_recording()) [[unlikely]] {
+      detail::note_pointer(*this);
+    }
     return impl().storage->data + (impl().offset * element_size());
   }
   /// Throws unless the tensor holds `T`.
@@ -208,7 +219,7 @@ class WICK_API Tensor {
   template <typename T, std::size_t N>
   [[nodiscard]] TensorAccessor<T, N> accessor() const& {
     check_readable(N);
-    return {data_ptr<T>(), sizes().data(), strides().data()};
+    return {data_ptr<T>(), impl().sizes.begin(), impl().strides.begin()};
   }
   template <typename T, std::size_t N>
   TensorAccessor<T, N> accessor() && = delete;
@@ -227,20 +238,19 @@ class WICK_API Tensor {
 
   /// A view, as Python's `x[1, None, ..., :5]` is `x.index({1, None, Ellipsis, Slice(None, 5)})`.
   [[nodiscard]] Tensor index(ArrayRef<indexing::TensorIndex> indices) const;
-  // NOLINTBEGIN(modernize-use-nodiscard,readability-identifier-naming)
+  // NOLINTBEGIN(modernize-use-nodiscard)
   const Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Tensor& value) const;
   const Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Scalar& value) const;
-  // NOLINTEND(modernize-use-nodiscard,readability-identifier-naming)
+  // NOLINTEND(modernize-use-nodiscard)
 
   [[nodiscard]] Tensor cpu() const { return to(kCPU); }
 
   [[nodiscard]] bool requires_grad() const { return key_set().has(DispatchKey::Autograd); }
   [[nodiscard]] bool is_leaf() const;
-  const Tensor& requires_grad_(bool is_required = true)
-      const;  // NOLINT(modernize-use-nodiscard,readability-identifier-naming)
-  const Tensor& set_requires_grad(bool is_required) const {
-    return requires_grad_(is_required);
-  }  // NOLINT(modernize-use-nodiscard)
+  // NOLINTBEGIN(modernize-use-nodiscard)
+  const Tensor& requires_grad_(bool is_required = true) const;
+  const Tensor& set_requires_grad(bool is_required) const { return requires_grad_(is_required); }
+  // NOLINTEND(modernize-use-nodiscard)
   /// What `backward` has accumulated in a leaf. Undefined at first.
   [[nodiscard]] Tensor grad() const;
   void set_grad(const Tensor& gradient) const;
@@ -258,6 +268,12 @@ class WICK_API Tensor {
   [[nodiscard]] const detail::Ref<detail::TensorImpl>& impl_ref() const { return impl_; }
 
  private:
+  [[nodiscard]] const detail::TensorImpl& read_size(std::int64_t dim) const {
+    if (detail::is_recording()) [[unlikely]] {
+      detail::note_size(*this, dim);
+    }
+    return impl();
+  }
   void check_dtype(ScalarType wanted) const;
   void check_readable(std::size_t rank) const;
   [[nodiscard]] std::int64_t offset_of(IntArrayRef index) const;
@@ -276,6 +292,11 @@ inline Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides,
 inline Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options = {}) {
   return from_blob(data, sizes, {}, nullptr, options);
 }
+
+/// For backends: a tensor whose elements only `payload` knows.
+WICK_API Tensor opaque_tensor(IntArrayRef sizes, TensorOptions options,
+                              std::shared_ptr<void> payload);
+WICK_API const std::shared_ptr<void>& payload_of(const Tensor& tensor);
 
 /// A vector of these values: `wick::tensor({1, 2.5})`. By default it is bool, int64 or float32.
 WICK_API Tensor tensor(ScalarList values, TensorOptions options = {});

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -42,6 +43,8 @@ enum class ScalarType : std::uint8_t {
   Float = 6,
   Double = 7,
   Bool = 11,
+  QInt8 = 12,
+  QUInt8 = 13,
   BFloat16 = 15
 };
 
@@ -54,6 +57,10 @@ inline constexpr auto kHalf = ScalarType::Half, kFloat16 = kHalf;
 inline constexpr auto kBFloat16 = ScalarType::BFloat16;
 inline constexpr auto kFloat = ScalarType::Float, kFloat32 = kFloat;
 inline constexpr auto kDouble = ScalarType::Double, kFloat64 = kDouble;
+inline constexpr auto kQInt8 = ScalarType::QInt8;
+inline constexpr auto kQUInt8 = ScalarType::QUInt8;
+
+constexpr bool is_quantized(ScalarType type) { return type == kQInt8 || type == kQUInt8; }
 
 constexpr bool is_floating_point(ScalarType type) {
   return type == kFloat || type == kDouble || type == kHalf || type == kBFloat16;
@@ -154,16 +161,16 @@ using ScalarList = ArrayRef<Scalar>;
 
 /// In rising order of precedence; see keys.h.
 enum class DispatchKey : std::uint8_t {
-  Undefined,
-  CPU,
-  CUDA,
-  QuantizedCPU,
+  Undefined = 0,
+  CPU = 1,
+  CUDA = 2,
+  QuantizedCPU = 3,
   // The keys in between are for `register_backend`.
   Functionalize = 20,
-  Autograd,
-  Tracer,
-  Autocast,
-  TestWrapper,
+  Autograd = 21,
+  Tracer = 22,
+  Autocast = 23,
+  TestWrapper = 24,
   /// Never in a set. A kernel under it is made of other operators, and serves every backend.
   Composite = 31,
 };
@@ -193,6 +200,10 @@ inline constexpr Device kCUDA{DispatchKey::CUDA};
 
 enum class Layout : std::uint8_t { Strided };
 enum class MemoryFormat : std::uint8_t { Contiguous, Preserve };
+
+enum class QScheme : std::uint8_t { PerTensorAffine, PerChannelAffine };
+inline constexpr auto kPerTensorAffine = QScheme::PerTensorAffine;
+inline constexpr auto kPerChannelAffine = QScheme::PerChannelAffine;
 
 /// How to make a tensor: `wick::ones({2}, wick::kDouble)`, or
 /// `wick::dtype(wick::kDouble).requires_grad()`.
@@ -262,6 +273,11 @@ WICK_API void manual_seed(std::uint64_t seed);
 /// How many threads one operator may use. It starts as OMP_NUM_THREADS, or else one for each core.
 WICK_API void set_num_threads(int count);
 WICK_API int get_num_threads();
+/// Calls `body(first, last)` on parts of the range, of about `grain` indices or more, on those
+/// threads. They get the caller's modes, callbacks and debug information. What `body` throws is
+/// thrown here.
+WICK_API void parallel_for(std::int64_t begin, std::int64_t end, std::int64_t grain,
+                           const std::function<void(std::int64_t, std::int64_t)>& body);
 /// "baseline", "avx2" or "avx512": the best that the CPU has, or what WICK_CPU names.
 WICK_API std::string_view cpu_target();
 

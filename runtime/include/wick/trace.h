@@ -1,0 +1,81 @@
+// Recording the operators that a function calls, as a graph that can be run, saved and loaded.
+#pragma once
+
+#include "wick/modes.h"
+
+namespace wick {
+
+namespace detail {
+struct GraphData;
+}  // namespace detail
+
+/// It never changes, so copies are cheap and threads may share one.
+class WICK_API Graph {
+ public:
+  explicit Graph(std::shared_ptr<const detail::GraphData> data) : data_(std::move(data)) {}
+
+  /// Goes through the dispatcher, so gradients and the other modes work as they do for the
+  /// function.
+  std::vector<Tensor> run(TensorList inputs) const;  // NOLINT(modernize-use-nodiscard)
+  std::vector<Tensor> operator()(TensorList inputs) const { return run(inputs); }
+
+  [[nodiscard]] std::string str() const;
+  /// The tensors that the function used and was not given, such as weights. They are shared with
+  /// it.
+  [[nodiscard]] std::vector<Tensor> constants() const;
+  /// Sorted. With one on each line they are a list for a selective build.
+  [[nodiscard]] std::vector<std::string> operators() const;
+
+  void save(const std::string& path) const;
+  /// Throws if the file is damaged, or if an operator is missing or has changed in a way that
+  /// breaks it.
+  static Graph load(const std::string& path);
+
+ private:
+  std::shared_ptr<const detail::GraphData> data_;
+};
+
+WICK_API std::ostream& operator<<(std::ostream& out, const Graph& graph);
+
+/// The graph may not do what the function does.
+struct TraceWarning {
+  enum class Kind : std::uint8_t {
+    OutputDiffers,     ///< on the inputs of a check
+    Nondeterministic,  ///< nodes draw random numbers
+    ConvertedToValue,  ///< C++ code read a tensor's elements
+    SizeAssumed,       ///< C++ code read a size, and no check shows what came of it
+    NotCaptured,       ///< an effect is missing from the graph
+  };
+
+  Kind kind;
+  std::string message;
+};
+
+/// No one graph stands for the function.
+class WICK_API TraceError : public Error {
+ public:
+  enum class Kind : std::uint8_t { GraphsDiffer, ConstantsDiffer };
+
+  TraceError(Kind kind, std::string message) : Error(std::move(message)), kind_(kind) {}
+  [[nodiscard]] Kind kind() const { return kind_; }
+
+ private:
+  Kind kind_;
+};
+
+struct TraceOptions {
+  bool check = true;
+  /// The function is traced again on copies of each of these; by default, of the inputs.
+  std::vector<std::vector<Tensor>> check_inputs = {};
+  /// As in `isclose`, for floating-point outputs. Others must be equal.
+  double rtol = 1e-5;
+  double atol = 1e-6;
+  /// By default a warning goes to standard error.
+  std::function<void(const TraceWarning&)> on_warning = {};
+};
+
+/// Calls `function` on `inputs`, and once more for each check.
+WICK_API Graph trace(const TensorFunction& function, TensorList inputs,
+                     const TraceOptions& options = {});
+
+}  // namespace wick
