@@ -67,7 +67,11 @@ void make_list(int count) {
   stack.push_back(list);
 }
 
-/// These two return an error's message, or null.
+/// These three return an error's message, or null. This one leaves its results on the stack.
+const char* apply(const char* name) {
+  return attempt([&] { wick::operator_named(name).call_boxed(state().stack); });
+}
+
 const char* call(const char* name) {
   return attempt([&] {
     wick::operator_named(name).call_boxed(state().stack);

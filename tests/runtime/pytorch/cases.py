@@ -262,11 +262,13 @@ def cross_entropy(m):
 
 
 FAMILIES = {
-    "abs sign neg ceil floor round exp log sin cos sqrt rsqrt reciprocal erf tanh sigmoid relu silu": unary,
+    "abs sign neg ceil floor round exp log sin cos sqrt rsqrt reciprocal erf tanh sigmoid": unary,
+    "relu silu": unary,
     "gelu leaky_relu elu celu selu isnan logical_not clone sum mean max min any all argmax": unary,
-    "add.Tensor sub.Tensor mul.Tensor div.Tensor remainder.Tensor pow.Tensor_Tensor maximum minimum": binary,
-    "eq.Tensor ne.Tensor lt.Tensor ge.Tensor logical_and logical_or": binary,
-    "add.Scalar sub.Scalar mul.Scalar div.Scalar remainder.Scalar pow.Tensor_Scalar gt.Scalar clamp": with_scalar,
+    "add.Tensor sub.Tensor mul.Tensor div.Tensor remainder.Tensor pow.Tensor_Tensor": binary,
+    "maximum minimum eq.Tensor ne.Tensor lt.Tensor ge.Tensor logical_and logical_or": binary,
+    "add.Scalar sub.Scalar mul.Scalar div.Scalar remainder.Scalar": with_scalar,
+    "pow.Tensor_Scalar gt.Scalar clamp": with_scalar,
     "add_.Tensor mul_.Tensor div_.Tensor": binary,
     "copy_": lambda m: [x := m.tensor(), m.partner(x, m.pick(m.dtype, torch.int64, torch.bool))],
     "celu_ selu_ relu_ zero_": unary,

@@ -4,15 +4,14 @@ usage: compare.py BRIDGE [--small N] [--medium N] [--large N] [OPERATOR...]
 """
 
 import argparse
-import ctypes
 import sys
 import warnings
 import zlib
 
 import torch
+from bridge import Wick
 from cases import CASES, DTYPES, Maker
 from torch.utils._pytree import tree_leaves, tree_map_only
-from torch.utils.dlpack import from_dlpack, to_dlpack
 
 NUMELS = {"small": 10, "medium": 70_000, "large": 10_000_000}
 TOLERANCES = {
@@ -21,55 +20,6 @@ TOLERANCES = {
     torch.float32: 1e-5,
     torch.float64: 1e-10,
 }
-SCALAR_TYPES = dict(zip(DTYPES, (11, 0, 1, 3, 4, 5, 15, 6, 7), strict=True))
-
-python = ctypes.pythonapi
-python.PyCapsule_GetPointer.restype = ctypes.c_void_p
-python.PyCapsule_New.restype = ctypes.py_object
-FRESH, USED = b"dltensor", b"used_dltensor"
-
-
-class Wick:
-    def __init__(self, path):
-        self.bridge = ctypes.PyDLL(path)
-        self.bridge.call.restype = self.bridge.backward.restype = ctypes.c_char_p
-        self.bridge.result.restype = ctypes.c_void_p
-
-    def push(self, value):
-        if isinstance(value, torch.Tensor):
-            capsule = ctypes.py_object(to_dlpack(value.detach()))
-            pointer = python.PyCapsule_GetPointer(capsule, FRESH)
-            python.PyCapsule_SetName(capsule, USED)
-            self.bridge.push_tensor(ctypes.c_void_p(pointer), value.requires_grad)
-        elif isinstance(value, list):
-            for item in value:
-                self.push(item)
-            self.bridge.make_list(len(value))
-        elif isinstance(value, bool):
-            self.bridge.push_bool(value)
-        elif isinstance(value, float):
-            self.bridge.push_float(ctypes.c_double(value))
-        elif isinstance(value, str):
-            self.bridge.push_str(value.encode())
-        elif value is None:
-            self.bridge.push_none()
-        else:
-            self.bridge.push_int(ctypes.c_int64(SCALAR_TYPES.get(value, value)))
-
-    def run(self, name, arguments, seed, threads):
-        self.bridge.start(threads)
-        for argument in arguments:
-            self.push(argument)
-        error = self.bridge.call(f"aten::{name}".encode())
-        if not error and seed is not None:
-            self.push(seed)
-            error = self.bridge.backward()
-        if error:
-            raise RuntimeError(error.decode())
-        results = []
-        while pointer := self.bridge.result(ctypes.c_size_t(len(results))):
-            results.append(from_dlpack(python.PyCapsule_New(ctypes.c_void_p(pointer), FRESH, None)))
-        return results
 
 
 def tensors_in(values):
@@ -167,7 +117,9 @@ def check(wick, name, maker):
         return None
     shown = tree_map_only(torch.Tensor, lambda t: f"{t.dtype}{list(t.shape)}", arguments)
     try:
-        one, two = (wick.run(name, copied(arguments), seed, threads) for threads in (1, 2))
+        one, two = (
+            wick.run(f"aten::{name}", copied(arguments), seed, threads) for threads in (1, 2)
+        )
     except RuntimeError as error:
         return f"{shown}: {error}"
     for index, (got, other, right) in enumerate(zip(one, two, wanted, strict=True)):
