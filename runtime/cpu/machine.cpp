@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <mutex>
 
 #include "runtime/core/check.h"
 #include "runtime/core/layout.h"
@@ -67,7 +66,7 @@ void run_in_parallel(std::int64_t count, std::int64_t grain,
   }
   const auto size = (count + parts - 1) / parts;
   std::exception_ptr error;
-  std::once_flag first;
+  std::atomic_flag has_failed;
   const auto keys = detail::local_keys;
   const auto context = thread_context();
 #pragma omp parallel for num_threads(parts)
@@ -77,7 +76,10 @@ void run_in_parallel(std::int64_t count, std::int64_t grain,
       const ValueGuard same_context(thread_context(), context);
       body(std::min(count, part * size), std::min(count, (part + 1) * size));
     } catch (...) {
-      std::call_once(first, [&] { error = std::current_exception(); });
+      // Not std::call_once, whose thread-locals would keep this library from loading with dlopen.
+      if (!has_failed.test_and_set()) {
+        error = std::current_exception();
+      }
     }
   }
   if (error) {

@@ -21,6 +21,9 @@ cmake --build build
 [[ $(build/downstream-static) == "$expected" && $(ldd build/downstream-static) != *libwick* ]]
 [[ $(prefix/bin/wick-ops --load build/libsoftplus.so schemas) == *demo::softplus* ]]
 
+# A program that already has libstdc++ could not dlopen a library that fixes the place of its thread-locals.
+[[ $(readelf --relocs --wide "$(find prefix -name libwick.so)" | grep -E 'TPOFF|TPREL') != *GLIBCXX* ]]
+
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name wick.pc)")
 export PKG_CONFIG_PATH
 # shellcheck disable=SC2046  # pkg-config prints several words

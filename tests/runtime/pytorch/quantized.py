@@ -115,13 +115,15 @@ def levels(make):
 # value. A value that falls between two levels may be rounded either way.
 FAMILIES = {
     "quantize": (levels(any_quantized), 1),
-    "dequantize": (lambda: Call("aten::dequantize.self", any_quantized()), 1e-2),
+    "dequantize": (lambda: Call("aten::dequantize.self", any_quantized()), 1e-6),
     "choose_qparams": (lambda: Call("aten::_choose_qparams_per_tensor", values(9), flag()), 1e-6),
     "quantize dynamically": (levels(dynamic), 1),
     "add": (levels(add), 1),
-    "add.Scalar": (lambda: Call("aten::dequantize.self", add_scalar()), 1e-2),
-    "linear_dynamic": (linear, 1e-2),
-    "lstm": (lstm, 3e-2),
+    "add.Scalar": (levels(add_scalar), 1),
+    "add.Scalar's scale": (lambda: Call("aten::q_scale", add_scalar()), 1e-6),
+    "add.Scalar's zero point": (lambda: Call("aten::q_zero_point", add_scalar()), 0),
+    "linear_dynamic": (linear, 1e-3),
+    "lstm": (lstm, 1e-2),
 }
 
 
