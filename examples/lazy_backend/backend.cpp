@@ -27,7 +27,7 @@ std::vector<IValue> take_arguments(const wick::Operator& op, Stack& stack) {
 }
 
 void check_device(const Tensor& tensor) {
-  if (tensor.device() != device() && !(tensor.device().is_cpu() && tensor.dim() == 0)) {
+  if (tensor.device() != device() && (!tensor.device().is_cpu() || tensor.dim() != 0)) {
     throw wick::Error("cannot mix tensors on " + device().str() + " and " + tensor.device().str());
   }
 }

@@ -59,7 +59,7 @@ Value broadcast_to(const Value& x, const Sizes& sizes) {
 
 /// For an operator whose first argument decides the dtype.
 template <typename Lower>
-Lowering on_self(Lower lower) {
+Lowering on_self(const Lower& lower) {
   return [=](Arguments args) {
     return is_supported(args[0].to_tensor().dtype()) ? lower(value_of(args[0].to_tensor()), args)
                                                      : nullptr;

@@ -205,16 +205,18 @@ Tensor composite::cross_entropy_loss(const Tensor& self, const Tensor& target,
           " does not fit scores of sizes ", self.sizes());
   const auto is_ignored = target == ignore_index;
   const auto places = target.masked_fill(is_ignored, 0).unsqueeze(dim);
-  auto losses = surprise.gather(dim, places).squeeze(dim);
-  if (label_smoothing > 0) {
-    losses = losses * (1 - label_smoothing) + surprise.sum(dim) * (label_smoothing / classes);
-  }
   const auto weights = weight
                            ? widened(*weight).index_select(0, places.flatten()).view(target.sizes())
                            : ones(target.sizes(), plain.options());
-  return reduced(losses.masked_fill(is_ignored, 0), reduction,
-                 weights.masked_fill(is_ignored, 0).sum())
-      .to(self.dtype());
+  const auto total = weights.masked_fill(is_ignored, 0).sum();
+  const auto reduce = [&](const Tensor& losses) {
+    return reduced(losses.masked_fill(is_ignored, 0), reduction, total);
+  };
+  auto loss = reduce(surprise.gather(dim, places).squeeze(dim));
+  if (label_smoothing > 0) {
+    loss = loss * (1 - label_smoothing) + reduce(surprise.sum(dim)) * (label_smoothing / classes);
+  }
+  return loss.to(self.dtype());
 }
 
 }  // namespace wick

@@ -3,11 +3,11 @@
 - func: _softmax(Tensor self, int dim, bool half_to_float) -> Tensor
   variants: function
   dispatch: {CPU: softmax}
-  derivative: {self: "result * (grad - (grad * result).sum(dim, true))"}
+  derivative: {self: "result * (grad - (widened(grad) * result).sum(dim, true))"}
 - func: _log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor
   variants: function
   dispatch: {CPU: log_softmax}
-  derivative: {self: "grad - result.exp() * grad.sum(dim, true)"}
+  derivative: {self: "grad - widened(result).exp() * widened(grad).sum(dim, true)"}
 - func: softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
   dispatch: {Autocast: in_float32}
   composite: "_softmax(dtype ? self.to(*dtype) : self, dim, false)"

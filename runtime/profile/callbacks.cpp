@@ -155,6 +155,7 @@ CallbackGuard::CallbackGuard(Callback callback, Threads threads)
   ++detail::callback_count;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only adding a callback can be refused
 CallbackGuard::~CallbackGuard() {
   --detail::callback_count;
   entry_->is_removed = true;

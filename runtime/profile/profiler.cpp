@@ -17,7 +17,7 @@ std::int64_t now() {
 
 Timeline::Track& own_track(Timeline& timeline) {
   thread_local std::pair<std::uint64_t, Timeline::Track*> last;
-  if (last.first != timeline.number) {
+  if (last.second == nullptr || last.first != timeline.number) {
     const std::scoped_lock lock(timeline.mutex);
     const auto found = std::ranges::find(timeline.tracks, gettid(), &Timeline::Track::thread);
     last = {timeline.number,

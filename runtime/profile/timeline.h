@@ -16,10 +16,10 @@ struct Timeline {
   };
 
   struct Event {
-    const std::string* name;
-    const std::string* shapes;  ///< null unless they are recorded
-    Call::Kind kind;
-    std::int64_t start;  ///< in nanoseconds
+    const std::string* name = nullptr;
+    const std::string* shapes = nullptr;  ///< null unless they are recorded
+    Call::Kind kind = Call::Kind::Operator;
+    std::int64_t start = 0;  ///< in nanoseconds
     Cost total;
     Cost inside;  ///< of the calls that it made
   };

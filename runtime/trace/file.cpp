@@ -231,7 +231,7 @@ class Reader {
     return operand.kind == Kind::List ? IValue(items) : operand.literal;
   }
 
-  IValue made_by(const Node& node) {
+  static IValue made_by(const Node& node) {
     Stack stack;
     std::ranges::transform(node.arguments, std::back_inserter(stack), fixed);
     node.op->call_boxed(stack);

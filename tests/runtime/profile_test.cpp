@@ -138,7 +138,7 @@ TEST(Profiler, AddsUpCallsTimeShapesAndMemory) {
 }
 
 TEST(Profiler, WritesAChromeTraceInWhichNamesStayText) {
-  Profiler profiler;
+  const Profiler profiler;
   {
     const RecordScope scope("\"},\n\xFF");
     static_cast<void>(empty({1}));

@@ -15,7 +15,7 @@ Tensor int8_weight(const Tensor& weight) {
 
 /// Of the kinds that have tripped others up.
 Tensor awkward(IntArrayRef sizes, std::mt19937& random) {
-  const auto noise = randn(sizes, Generator(random()));
+  auto noise = randn(sizes, Generator(random()));
   switch (random() % 7) {
     case 0:
       return zeros(sizes);

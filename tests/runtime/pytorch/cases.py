@@ -228,6 +228,8 @@ def batch_norm(m):
 
 
 def attention(m):
+    if not m.dtype.is_floating_point:
+        raise ValueError("PyTorch takes other dtypes only when the tensors are empty")
     batch, queries, keys, width = [2, 2], m.size(0.42), m.size(0.42), m.size(0.25) or 1
     mask = m.pick(None, None, torch.rand(queries, keys) < 0.7, m.tensor([2, 1, 1, keys]))
     inputs = [m.tensor([*batch, length, width]) for length in (queries, keys, keys)]
