@@ -27,8 +27,9 @@ add_custom_command(
   COMMENT "Generating the operators"
   VERBATIM)
 # A schema has arguments that its kernel ignores, and a formula names the values that were saved.
+# Under the sanitizers GCC 12 takes a saved, empty std::optional for uninitialized.
 set_source_files_properties(${generated_sources} PROPERTIES
-  COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-shadow")
+  COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-shadow;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
 
 set(public_headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${made}>)
 set(dependencies OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
