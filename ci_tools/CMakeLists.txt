@@ -8,6 +8,7 @@ find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(CURL REQUIRED libcurl>=7.85) # only its headers: it is loaded when it is needed
 pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(VECTORSCAN REQUIRED IMPORTED_TARGET libhs)
@@ -70,6 +71,7 @@ add_library(wick_ci STATIC
   git/repository.cpp
   history/history.cpp
   history/log_store.cpp
+  history/memory.cpp
   history/migrations.cpp
   history/record.cpp
   history/sqlite.cpp
@@ -77,12 +79,21 @@ add_library(wick_ci STATIC
   input/folder.cpp
   input/reader.cpp
   input/workers.cpp
+  live/base.cpp
+  live/collector.cpp
+  live/deeds.cpp
+  live/pull_triage.cpp
+  live/sync.cpp
   logs/baseline.cpp
   logs/batch.cpp
   logs/classify.cpp
   logs/examples.cpp
   logs/shortlist.cpp
+  net/api.cpp
+  net/http.cpp
+  net/traffic.cpp
   patterns/pattern_set.cpp
+  report/annotations.cpp
   report/explanation.cpp
   report/json.cpp
   report/markdown.cpp
@@ -106,26 +117,41 @@ add_library(wick_ci STATIC
   schemas/revisions.cpp
   schemas/scanned_file.cpp
   schemas/unreadable.cpp
+  services/address.cpp
+  services/common.cpp
+  services/github.cpp
+  services/github_actions.cpp
+  services/gitlab.cpp
+  services/other_ci.cpp
+  text/json.cpp
   text/time.cpp
   triage/base_rule.cpp
   triage/blame.cpp
   triage/change.cpp
   triage/flake_rule.cpp
+  triage/flaky_tests.cpp
   triage/group.cpp
   triage/infrastructure_rule.cpp
   triage/inquiry.cpp
   triage/judge.cpp
   triage/lineage.cpp
   triage/outcome.cpp
+  triage/past.cpp
+  triage/saved_case.cpp
   triage/schema_fix.cpp
   triage/triage.cpp)
 target_link_libraries(wick_ci
   PUBLIC wick_patterns wick_schema_sources Threads::Threads nlohmann_json::nlohmann_json
-  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 ZLIB::ZLIB)
+  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_include_directories(wick_ci SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 
-add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp cli/schema_commands.cpp)
+add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp cli/live_commands.cpp
+  cli/schema_commands.cpp)
 target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)
 target_compile_definitions(wick PRIVATE WICK_VERSION="${PROJECT_VERSION}")
 set_target_properties(wick PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# For scripts/bundle.sh. The older kind of search path also serves the libraries' own libraries.
+target_link_options(wick PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(wick PROPERTIES BUILD_RPATH $ORIGIN/../lib/wick INSTALL_RPATH $ORIGIN/../lib/wick)
 add_executable(Wick::wick ALIAS wick)
 install(TARGETS wick EXPORT Wick)

@@ -43,6 +43,8 @@ fi
 
 files '*.cpp' '*.h' | xargs clang-format-19 --dry-run --Werror
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources --source-path=SCRIPTDIR:.
+actionlint=$(command -v actionlint || from_conda actionlint actionlint)
+tests/actions.sh "$actionlint"
 "$ruff" format --quiet --no-cache --diff
 "$ruff" check --quiet --no-cache
 files 'bench/*.py' 'examples/*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary

@@ -11,13 +11,14 @@ packages_for() {
         libsqlite3-dev:module:sqlite3 libvectorscan-dev:module:libhs \
         libcli11-dev:header:CLI/CLI.hpp libtomlplusplus-dev:header:toml++/toml.h \
         nlohmann-json3-dev:header:nlohmann/json.hpp zlib1g-dev:module:zlib \
-        libyaml-dev:module:yaml-0.1 libdlpack-dev:header:dlpack/dlpack.h
+        libyaml-dev:module:yaml-0.1 libdlpack-dev:header:dlpack/dlpack.h \
+        libcurl4-openssl-dev:module:libcurl
       ;;
     demo) echo git:program:git ;;
     test)
       echo ccache:program:ccache git:program:git zip:program:zip zstd:program:zstd \
         time:program:/usr/bin/time libgtest-dev:module:gtest libgmock-dev:module:gmock \
-        libbenchmark-dev:module:benchmark
+        libbenchmark-dev:module:benchmark python3:program:python3 curl:program:curl
       ;;
     lint)
       echo git:program:git clang-format-19:program:clang-format-19 \
@@ -27,7 +28,7 @@ packages_for() {
     fuzz) echo clang-19:program:clang++-19 libclang-rt-19-dev:header:fuzzer/FuzzedDataProvider.h ;;
     bench)
       echo git:program:git hyperfine:program:hyperfine jq:program:jq xz-utils:program:xz \
-        time:program:/usr/bin/time libbenchmark-dev:module:benchmark
+        time:program:/usr/bin/time libbenchmark-dev:module:benchmark python3:program:python3
       ;;
     emulate) echo qemu-user:program:qemu-aarch64 g++-aarch64-linux-gnu:program:aarch64-linux-gnu-g++ ;;
     score) echo python3:program:python3 ;;

@@ -35,3 +35,10 @@ target_compile_definitions(wick-tests PRIVATE
 target_compile_options(wick-tests PRIVATE -O0)
 add_dependencies(wick-tests wick)
 gtest_discover_tests(wick-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+foreach(name action faults github gitlab history other_ci writes)
+  add_test(NAME Services.${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/services)
+  set_tests_properties(Services.${name} PROPERTIES LABELS services ENVIRONMENT WICK=$<TARGET_FILE:wick>)
+endforeach()

@@ -1,6 +1,6 @@
 #include "ci_tools/cli/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ci_tools/cli/console.h"
 #include "ci_tools/config/config.h"
@@ -11,7 +11,9 @@
 #include "ci_tools/report/explanation.h"
 #include "ci_tools/report/formats.h"
 #include "ci_tools/report/safe_text.h"
+#include "ci_tools/services/address.h"
 #include "ci_tools/text/names.h"
+#include "ci_tools/triage/saved_case.h"
 #include "ci_tools/triage/triage.h"
 
 namespace wick::ci {
@@ -20,10 +22,6 @@ namespace {
 Config config_for(const Options& options) {
   const auto path = options.config.empty() ? find_config(".") : options.config;
   return path ? read_config(*path) : parse_config("", "");
-}
-
-std::string history_for(const Options& options) {
-  return options.db.empty() ? History::default_location() : options.db;
 }
 
 TerminalStyle style_for(const Options& options) {
@@ -66,7 +64,22 @@ auto with_progress(const Options& options, Work work) {
   return work(workers);
 }
 
+bool is_live(const Options& options) {
+  const bool is_live = options.inputs.empty() || is_web_address(options.inputs.front());
+  if (!options.inputs.empty() && !(options.github + options.gitlab).empty()) {
+    throw Error("name either a run or a pull request, not both");
+  }
+  if (!is_live && (options.comment || options.rerun || options.dry_run)) {
+    throw Error("--comment, --rerun and --dry-run need a pull request, not a run's folder");
+  }
+  return is_live;
+}
+
 }  // namespace
+
+std::string history_for(const Options& options) {
+  return options.db.empty() ? History::default_location() : options.db;
+}
 
 int run_classify(const Options& options) {
   const auto config = config_for(options);
@@ -132,21 +145,56 @@ int run_record(const Options& options) {
 
 int run_triage(const Options& options) {
   const auto fail_on = parse_fail_on(options.fail_on);
-  const auto report = with_progress(options, [&](Workers& workers) {
+  if (!options.save.empty()) {
+    check_free(options.save);
+  }
+  const auto from_files = [&](Workers& workers) {
     return triage({.run = options.inputs.front(),
                    .history = history_for(options),
                    .repository = options.repo,
-                   .config = options.config},
+                   .config = options.config,
+                   .save_to = options.save},
                   workers);
-  });
+  };
+  const auto report = is_live(options) ? triage_live(options) : with_progress(options, from_files);
   if (options.format == "terminal") {
     print(to_terminal(report, style_for(options)));
+  } else if (options.format == "github") {
+    print(to_annotations(report, fail_on, style_for(options)));
   } else {
     print(options.format == "json" ? to_json(report, fail_on) : to_markdown(report));
+  }
+  if (!options.summary.empty()) {
+    write_file(options.summary, to_markdown(report), std::ios::app);
+  }
+  bool has_failed = false;
+  for (const auto& deed : report.deeds) {
+    if (deed.has_failed || options.format == "markdown") {
+      complain(fmt::format("{} {}", deed.description, fmt::join(deed.jobs, "; ")));
+    }
+    has_failed = has_failed || deed.has_failed;
+  }
+  if (has_failed) {
+    return kCouldNotRun;
   }
   return std::ranges::any_of(report.jobs, [&](const auto& job) { return fail_on.blocks(job); })
              ? kBlocks
              : kNothingBlocks;
+}
+
+int run_flaky(const Options& options) {
+  auto config = config_for(options);
+  config.triage.flake_days = options.days != 0 ? options.days : config.triage.flake_days;
+  if (!History::exists(history_for(options))) {
+    throw Error("there is no history at " + history_for(options) +
+                "; fill one with 'wick sync' or 'wick record'");
+  }
+  History history(history_for(options));
+  Workers workers(options.threads);
+  const auto flaky = find_flaky_tests(
+      history, options.inputs.empty() ? "" : lowercase(options.inputs[0]), config, workers);
+  print(options.format == "json" ? to_json(flaky) : to_terminal(flaky, style_for(options)));
+  return kNothingBlocks;
 }
 
 int run_patterns_list(const Options& options) {

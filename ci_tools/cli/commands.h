@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "ci_tools/triage/report.h"
+
 namespace wick::ci {
 
 inline constexpr int kNothingBlocks = 0;
@@ -28,11 +30,31 @@ struct Options {
   std::int64_t line = 0;
   bool all = false;
   bool fix = false;
+
+  std::string github;
+  std::string gitlab;
+  std::string api_url;
+  std::string branch;
+  std::string save;
+  std::string summary;
+  int days = 0;
+  int max_calls = 300;
+  int max_wait = 120;
+  unsigned connections = 20;
+  bool comment = false;
+  bool rerun = false;
+  bool dry_run = false;
+  bool no_queue = false;
 };
+
+std::string history_for(const Options& options);
+Report triage_live(const Options& options);
 
 int run_classify(const Options& options);
 int run_record(const Options& options);
 int run_triage(const Options& options);
+int run_sync(const Options& options);
+int run_flaky(const Options& options);
 int run_patterns_list(const Options& options);
 int run_patterns_test(const Options& options);
 int run_patterns_explain(const Options& options);

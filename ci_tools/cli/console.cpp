@@ -22,19 +22,18 @@ bool is_terminal(int descriptor) {
   return isatty(descriptor) == 1 && environment("TERM") != "dumb";
 }
 
-void draw(const Workers& workers) {
+std::string bar_of(const Workers& workers) {
   const auto done = static_cast<double>(workers.bytes_read());
   const auto total = static_cast<double>(workers.bytes_expected());
   if (total < done || total == 0) {  // a pipe has no known length
-    fmt::print(stderr, "\r\x1b[KReading logs: {:.0f} MB", done / kMegabyte);
-    return;
+    return fmt::format("Reading logs: {:.0f} MB", done / kMegabyte);
   }
   const std::string filled(static_cast<std::size_t>(done / total * kBarWidth), '#');
-  fmt::print(stderr, "\r\x1b[KReading logs [{:<{}}] {:.0f} of {:.0f} MB", filled, kBarWidth,
-             done / kMegabyte, total / kMegabyte);
+  return fmt::format("Reading logs [{:<{}}] {:.0f} of {:.0f} MB", filled, kBarWidth,
+                     done / kMegabyte, total / kMegabyte);
 }
 
-void show_progress(const std::stop_token& stop, const Workers* workers) {
+void show_progress(const std::stop_token& stop, const std::function<std::string()>& line) {
   using namespace std::chrono_literals;
   std::mutex mutex;
   std::condition_variable_any wake;
@@ -42,7 +41,7 @@ void show_progress(const std::stop_token& stop, const Workers* workers) {
   bool is_drawn = false;
   while (
       !wake.wait_for(lock, stop, is_drawn ? 100ms : 400ms, [&] { return stop.stop_requested(); })) {
-    draw(*workers);
+    fmt::print(stderr, "\r\x1b[K{}", line());
     is_drawn = true;
   }
   if (is_drawn) {
@@ -65,9 +64,12 @@ bool use_colour(std::string_view choice) {
          (choice == "auto" && environment("NO_COLOR").empty() && is_terminal(STDOUT_FILENO));
 }
 
-ProgressBar::ProgressBar(const Workers& workers) {
+ProgressBar::ProgressBar(const Workers& workers)
+    : ProgressBar([&workers] { return bar_of(workers); }) {}
+
+ProgressBar::ProgressBar(std::function<std::string()> line) {
   if (is_terminal(STDERR_FILENO)) {
-    thread_ = std::jthread(show_progress, &workers);
+    thread_ = std::jthread(show_progress, std::move(line));
   }
 }
 

@@ -21,6 +21,8 @@ bool use_colour(std::string_view choice);
 class ProgressBar {
  public:
   explicit ProgressBar(const Workers& workers);
+  /// Shows what `line` returns, which is called on another thread.
+  explicit ProgressBar(std::function<std::string()> line);
 
  private:
   std::jthread thread_;

@@ -21,6 +21,8 @@ class CommandLine {
     add_triage();
     add_classify();
     add_record();
+    add_sync();
+    add_flaky();
     add_patterns();
     add_schema();
   }
@@ -91,6 +93,33 @@ class CommandLine {
         ->type_name("FILE");
   }
 
+  void add_days(CLI::App& command) {
+    command
+        .add_option("--days", options_.days, "How far back from the newest commit (default: 14)")
+        ->check(CLI::Range(1, 3650));
+  }
+
+  void add_service(CLI::App& command, const std::string& pull, const std::string& request) {
+    auto* github =
+        command.add_option("--github", options_.github, "The token is in GITHUB_TOKEN or GH_TOKEN")
+            ->type_name("OWNER/REPO" + pull);
+    command.add_option("--gitlab", options_.gitlab, "The token is in GITLAB_TOKEN")
+        ->type_name("GROUP/PROJECT" + request)
+        ->excludes(github);
+    command.add_option("--api-url", options_.api_url, "The API of a server of your own")
+        ->type_name("URL");
+    command.add_option("--max-calls", options_.max_calls, "The most calls to make")
+        ->check(CLI::Range(1, 1'000'000))
+        ->capture_default_str();
+    command
+        .add_option("--max-wait", options_.max_wait, "The most seconds to wait for a rate limit")
+        ->check(CLI::Range(0, 86'400))
+        ->capture_default_str();
+    command.add_option("--connections", options_.connections, "Calls to make at once")
+        ->check(CLI::Range(1, 64))
+        ->capture_default_str();
+  }
+
   void add_baseline(CLI::App& command) {
     command
         .add_option("--baseline", options_.baselines, "A passing log, whose lines are discounted")
@@ -99,12 +128,27 @@ class CommandLine {
   }
 
   void add_triage() {
-    auto& command = add(app_, "triage", "Group a run's failed jobs by cause, and judge each cause",
-                        "wick triage --repo . logs/", run_triage);
+    auto& command = add(app_, "triage", "Group failed jobs by cause, and judge each cause",
+                        "wick triage --github OWNER/REPO#17 --comment", run_triage);
     command
-        .add_option("RUN", options_.inputs, "A folder or archive: run.json and logs, or just logs")
-        ->required()
-        ->expected(1);
+        .add_option("RUN", options_.inputs,
+                    "A pull request's URL, or a folder or archive of logs (default: the pull "
+                    "request of this clone or CI job)")
+        ->expected(0, 1);
+    add_service(command, "#17", "!17");
+    command.add_flag("--comment", options_.comment, "Keep one comment on the pull request");
+    command.add_flag("--rerun", options_.rerun, "Re-run the jobs that are flaky or infrastructure");
+    command.add_flag("--dry-run", options_.dry_run,
+                     "Show the comment and the re-runs; write nothing");
+    command.add_flag("--no-queue", options_.no_queue,
+                     "Judge the head, even if the merge queue ran since");
+    command
+        .add_option("--save", options_.save,
+                    "Write the run and its evidence, for 'wick triage DIR'")
+        ->type_name("DIR");
+    command
+        .add_option("--summary", options_.summary, "Also add the report, as Markdown, to this file")
+        ->type_name("FILE");
     add_db(command);
     command.add_option("--repo", options_.repo, "A git clone that supplies the base and the diff")
         ->type_name("DIR");
@@ -114,7 +158,28 @@ class CommandLine {
         ->type_name("LIST")
         ->delimiter(',')
         ->allow_extra_args(false);
-    add_report_options(command);
+    add_report_options(command, {"terminal", "json", "markdown", "github"});
+  }
+
+  void add_sync() {
+    auto& command = add(app_, "sync", "Record a branch's recent CI from GitHub or GitLab",
+                        "wick sync --github OWNER/REPO --days 30", run_sync);
+    add_service(command, "", "");
+    command.add_option("--branch", options_.branch, "The branch (default: the repository's)");
+    add_days(command);
+    add_db(command);
+    add_format(command, {"terminal", "json"});
+    add_threads(command);
+  }
+
+  void add_flaky() {
+    auto& command = add(app_, "flaky", "List the history's flaky tests, with their rates and costs",
+                        "wick flaky --days 30", run_flaky);
+    command.add_option("REPOSITORY", options_.inputs, "As in OWNER/REPO (default: all)")
+        ->expected(0, 1);
+    add_days(command);
+    add_db(command);
+    add_report_options(command, {"terminal", "json"});
   }
 
   void add_classify() {

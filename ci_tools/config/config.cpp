@@ -63,6 +63,46 @@ TriageSettings read_triage(TomlTable& file) {
   return settings;
 }
 
+OtherCi read_other_ci(TomlTable& table) {
+  OtherCi ci;
+  if (!table.has("kind")) {
+    table.fail("kind", "is missing; use one of " + all_names<CiKind>());
+  }
+  table.read_name("kind", ci.kind);
+  table.read("url", ci.url);
+  table.read("api_url", ci.api_url);
+  table.reject_unknown_keys();
+  if (ci.url.empty() && ci.kind != CiKind::Jenkins) {
+    ci.url = fmt::format("https://{}.com", name_of(ci.kind));
+  }
+  const auto check = [&](std::string_view key, std::string& url) {
+    url.erase(url.find_last_not_of("/ ") + 1);
+    if (!lowercase(url).starts_with("https://") && !lowercase(url).starts_with("http://")) {
+      table.fail(key, "must be an address that starts with https:// or http://");
+    }
+  };
+  check("url", ci.url);
+  if (!ci.api_url.empty()) {
+    check("api_url", ci.api_url);
+  }
+  return ci;
+}
+
+PullSettings read_pulls(TomlTable& file) {
+  PullSettings settings;
+  auto table = file.table("pulls");
+  table.read("skip_labels", settings.skip_labels);
+  table.read("skip_authors", settings.skip_authors);
+  table.read("ignore_jobs", settings.ignore_jobs);
+  table.read("max_reruns", settings.max_reruns, 0, 10);
+  table.read("history_commits", settings.history_commits, 0, 1000);
+  table.reject_unknown_keys();
+  for (auto& ci : file.tables("ci")) {
+    settings.other_ci.push_back(read_other_ci(ci));
+  }
+  return settings;
+}
+
 }  // namespace
 
 Config parse_config(std::string_view text, const std::string& name) {
@@ -72,7 +112,10 @@ Config parse_config(std::string_view text, const std::string& name) {
   config.patterns = read_patterns(file);
   config.triage = read_triage(file);
   config.schema = read_schema_settings(file);
+  config.pulls = read_pulls(file);
   file.reject_unknown_keys();
+  config.name = name;
+  config.text = text;
   return config;
 }
 

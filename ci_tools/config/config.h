@@ -18,6 +18,9 @@ struct Config {
   std::unique_ptr<const PatternSet> patterns;
   TriageSettings triage;
   SchemaSettings schema;
+  PullSettings pulls;
+  std::string name;  ///< what it was read from
+  std::string text;
 };
 
 /// Reads the text of a wick.toml; an empty one gives the defaults. `name` is what errors call it.

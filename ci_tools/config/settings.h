@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -27,6 +29,29 @@ struct TriageSettings {
   std::vector<std::string> bots;
   std::vector<std::string> ci_files;
   std::vector<KnownFlake> known_flakes;
+};
+
+enum class CiKind : std::uint8_t { Jenkins, CircleCi, Buildkite };
+
+constexpr std::array<std::string_view, 3> names_of(CiKind /*unused*/) {
+  return {"jenkins", "circleci", "buildkite"};
+}
+
+/// A `[[ci]]`: a system that reports to pull requests with a link, and whose logs may be fetched.
+struct OtherCi {
+  CiKind kind = CiKind::Jenkins;
+  std::string url;      ///< what its links start with
+  std::string api_url;  ///< empty for the usual one
+};
+
+/// For live pull requests. docs/services.md describes each.
+struct PullSettings {
+  std::vector<std::string> skip_labels{"no-wick"};
+  std::vector<std::string> skip_authors;
+  std::vector<std::string> ignore_jobs;
+  int max_reruns = 2;
+  int history_commits = 30;
+  std::vector<OtherCi> other_ci;
 };
 
 }  // namespace wick::ci

@@ -108,6 +108,23 @@ bool Repository::is_shallow() const {
       std::filesystem::path(git_repository_commondir(repository_.get())) / "shallow");
 }
 
+std::string Repository::current_branch() const {
+  Handle<git_reference, git_reference_free> head;
+  return git_repository_head(head.out(), repository_.get()) == 0 &&
+                 git_reference_is_branch(head.get()) == 1
+             ? git_reference_shorthand(head.get())
+             : "";
+}
+
+std::string Repository::setting(const std::string& name) const {
+  Handle<git_config, git_config_free> config;
+  const char* value = nullptr;
+  return git_repository_config_snapshot(config.out(), repository_.get()) == 0 &&
+                 git_config_get_string(&value, config.get(), name.c_str()) == 0
+             ? value
+             : "";
+}
+
 std::string Repository::remote() const {
   // In libgit2 1.5, git_remote_list leaks 20 KB for each setting that is not a remote's.
   Handle<git_config, git_config_free> config;

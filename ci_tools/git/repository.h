@@ -90,11 +90,19 @@ class Repository {
   /// A file that a sparse checkout leaves off the disk. Nothing for any other.
   [[nodiscard]] std::optional<std::string> read_sparse_file(const std::string& path) const;
 
+  /// The branch that is checked out; empty if none is.
+  [[nodiscard]] std::string current_branch() const;
+
+  /// A value from git's configuration, such as "remote.origin.url"; empty if it is not set.
+  [[nodiscard]] std::string setting(const std::string& name) const;
+
+  /// "origin", or else the first remote.
+  [[nodiscard]] std::string remote() const;
+
   [[nodiscard]] std::string command_to_find_default_branch() const;
 
  private:
   [[nodiscard]] bool is_shallow() const;
-  [[nodiscard]] std::string remote() const;
   /// Fetches `what`, or else every branch.
   [[nodiscard]] std::string command_to_fetch(const std::string& options,
                                              const std::string& what = "") const;

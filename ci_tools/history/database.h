@@ -58,6 +58,8 @@ class Database {
 
   [[nodiscard]] virtual bool has_table(const std::string& name) = 0;
   [[nodiscard]] virtual bool is_read_only() const = 0;
+  /// From now on works on a temporary copy, so that a read-only database can be migrated.
+  virtual void switch_to_copy() = 0;
   [[nodiscard]] virtual std::string_view blob_type() const = 0;
 };
 

@@ -52,24 +52,26 @@ RecordedRun read_run(Row& row) {
 /// The logs of each of a run's jobs.
 using LogIds = std::vector<std::vector<std::string>>;
 
-LogIds read_jobs(Database& database, RecordedRun& recorded, const std::set<std::string>& families) {
+LogIds read_jobs(Database& database, RecordedRun& recorded, const std::set<std::string>* families) {
   auto& jobs = recorded.run.jobs;
   LogIds ids;
   database.query(
-      "SELECT j.name, j.attempt, j.status, j.url, j.unreadable, f.log_id, f.path, f.is_report "
-      "FROM jobs j LEFT JOIN job_files f ON f.run_id = j.run_id AND f.name = j.name AND "
+      "SELECT j.name, j.attempt, j.status, j.url, j.unreadable, j.seconds, f.log_id, f.path, "
+      "f.is_report FROM jobs j LEFT JOIN job_files f ON f.run_id = j.run_id AND f.name = j.name "
+      "AND "
       "f.attempt = j.attempt AND j.status <> 'passed' WHERE j.run_id = $1 "
       "ORDER BY j.name, j.attempt, f.ordinal",
       {recorded.id}, [&](Row& row) {
         Job job;
         job.name = row.text();
-        if (!families.contains(shard_of(job.name).family)) {
+        if (families != nullptr && !families->contains(shard_of(job.name).family)) {
           return;
         }
         job.attempt = static_cast<int>(row.integer());
         job.status = from_name<Status>(row.text()).value_or(Status::Pending);
         job.url = row.text();
         job.unreadable = row.text();
+        job.seconds = row.integer();
         if (jobs.empty() || jobs.back().name != job.name || jobs.back().attempt != job.attempt) {
           jobs.push_back(std::move(job));
           ids.emplace_back();
@@ -115,7 +117,7 @@ std::vector<RecordedRun> History::runs(const std::string& repo, Time from, Time 
   return found;
 }
 
-void History::load_jobs(std::span<RecordedRun* const> runs, const std::set<std::string>& families,
+void History::load_jobs(std::span<RecordedRun* const> runs, const std::set<std::string>* families,
                         const PatternSet& patterns, Workers& workers) {
   std::vector<LogIds> ids;
   std::map<std::string, Findings> findings;
@@ -178,6 +180,15 @@ std::optional<std::string> History::passing_log(const std::string& run_id,
       "f.is_report = 0 ORDER BY j.attempt DESC LIMIT 1",
       {run_id, job}, [&](Row& row) { id = row.text(); });
   return id.empty() ? std::nullopt : logs_.content(id);
+}
+
+std::optional<std::string> History::file(const std::string& run_id, const Job& job,
+                                         const std::string& path) const {
+  std::string id;
+  database_->query(
+      "SELECT log_id FROM job_files WHERE run_id = $1 AND name = $2 AND attempt = $3 AND path = $4",
+      {run_id, job.name, job.attempt, path}, [&](Row& row) { id = row.text(); });
+  return logs_.content(id);
 }
 
 }  // namespace wick::ci

@@ -19,10 +19,17 @@ struct RecordedRun {
   Run run;
 };
 
+/// Where a run comes from, which decides what happens if it contradicts the history.
+enum class Origin : std::uint8_t {
+  User,     ///< it is refused
+  Service,  ///< it wins: the CI has replaced a job by a new one of the same name
+};
+
 /// What recording a run did.
 struct Recorded {
   std::int64_t jobs_changed = 0;
   std::vector<std::string> unreadable;  ///< logs that could not be read, and why
+  std::vector<std::string> log_ids;     ///< for each job; empty where it has no log
 };
 
 /// The runs that have been recorded. Any number of processes may use one history at once.
@@ -34,25 +41,33 @@ class History {
   /// Whether there is a history at `location` to open.
   static bool exists(const std::string& location);
 
-  /// Opens the history, making or migrating it as needed.
+  /// Opens the history, making or migrating it as needed. An empty `location` makes a temporary
+  /// one.
   explicit History(const std::string& location);
 
   /// Adds a run, whole or not at all. What is recorded already stays, except that a job which was
   /// pending, or whose log was missing, gets its result.
-  Recorded record(const RunFolder& source, const PatternSet& patterns, Workers& workers);
+  Recorded record(const RunFolder& source, const PatternSet& patterns, Workers& workers,
+                  Origin origin = Origin::User);
 
   /// Without their jobs: all runs on branches, and the pull requests' runs from `from` to `to`.
   /// A run that names no repository belongs to all.
   [[nodiscard]] std::vector<RecordedRun> runs(const std::string& repo, Time from, Time to) const;
 
-  /// Gives each run its jobs in `families`, with their findings. Logs that this version of the
-  /// patterns has not read yet are read now.
-  void load_jobs(std::span<RecordedRun* const> runs, const std::set<std::string>& families,
+  /// Gives each run its jobs in `families`, or all its jobs if that is null, with their findings.
+  /// Logs that this version of the patterns has not read yet are read now.
+  void load_jobs(std::span<RecordedRun* const> runs, const std::set<std::string>* families,
                  const PatternSet& patterns, Workers& workers);
 
   /// The compressed log of a job that passed in a run.
   [[nodiscard]] std::optional<std::string> passing_log(const std::string& run_id,
                                                        const std::string& job) const;
+
+  /// The compressed log or report at `path` in a run, if it was kept.
+  [[nodiscard]] std::optional<std::string> file(const std::string& run_id, const Job& job,
+                                                const std::string& path) const;
+
+  [[nodiscard]] Database& database() const { return *database_; }
 
  private:
   void scan_again(const std::vector<std::string>& log_ids, const PatternSet& patterns,

@@ -12,7 +12,7 @@ namespace {
 
 // Entry N takes the format from version N to N + 1. A released entry never changes: add another,
 // and a history in the old format to tests/fixtures/history.
-constexpr std::array<std::string_view, 1> kMigrations{R"(
+constexpr std::array<std::string_view, 2> kMigrations{R"(
 CREATE TABLE wick_format (version BIGINT NOT NULL);
 INSERT INTO wick_format VALUES (0);
 CREATE TABLE runs (
@@ -79,6 +79,13 @@ CREATE TABLE failures (
   excerpt TEXT NOT NULL,
   PRIMARY KEY (log_id, patterns, ordinal),
   FOREIGN KEY (log_id, patterns) REFERENCES scans (log_id, patterns))
+)",
+                                                      R"(
+ALTER TABLE jobs ADD COLUMN seconds BIGINT NOT NULL DEFAULT 0;
+CREATE TABLE fetched (
+  name TEXT PRIMARY KEY,
+  answer TEXT NOT NULL,
+  fetch_time BIGINT NOT NULL)
 )"};
 
 std::size_t format_version(Database& database) {
@@ -99,6 +106,9 @@ std::size_t format_version(Database& database) {
 void migrate(Database& database) {
   if (format_version(database) == kMigrations.size()) {
     return;
+  }
+  if (database.is_read_only()) {
+    database.switch_to_copy();
   }
   database.transaction([&] {
     // Read again, since another process may have got here first.

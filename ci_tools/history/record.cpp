@@ -49,7 +49,7 @@ JobFile read_file(const ByteSource& source, const PatternSet* patterns) {
 
 ReadJob read_job(const Folder& folder, const Job& job, const PatternSet& patterns,
                  Workers& workers) {
-  ReadJob read;
+  ReadJob read{.files = {}, .unreadable = job.unreadable};
   for (const auto& path : files_of(job)) {
     if (!job.needs_verdict() && path != job.log) {
       continue;  // the reports of a job that passed are of no later use
@@ -90,18 +90,25 @@ void write_run(Database& database, const std::string& id, const Run& run) {
 }
 
 /// Whether the job is to be written. Throws Error if it contradicts what is recorded.
-bool is_news(Database& database, const std::string& id, const Job& job, const ReadJob& read) {
+bool is_news(Database& database, const std::string& id, const Job& job, const ReadJob& read,
+             Origin origin) {
   bool news = true;
   database.query(
-      "SELECT status, (SELECT COUNT(*) FROM job_files f WHERE f.run_id = j.run_id AND "
+      "SELECT status, url, unreadable, (SELECT COUNT(*) FROM job_files f WHERE f.run_id = j.run_id "
+      "AND "
       "f.name = j.name AND f.attempt = j.attempt) FROM jobs j "
       "WHERE run_id = $1 AND name = $2 AND attempt = $3",
       {id, job.name, job.attempt}, [&](Row& row) {
         const auto recorded = row.text();
-        if (job.status == Status::Pending || recorded == name_of(Status::Pending)) {
+        const bool is_same_job = row.text() == job.url && recorded == name_of(job.status);
+        const bool has_same_reason = row.text() == read.unreadable;
+        const auto files = row.integer();
+        if (origin == Origin::Service) {
+          news = !is_same_job || files < std::ssize(read.files) || (files == 0 && !has_same_reason);
+        } else if (job.status == Status::Pending || recorded == name_of(Status::Pending)) {
           news = job.status != Status::Pending;
         } else if (recorded == name_of(job.status)) {
-          news = row.integer() < std::ssize(read.files);
+          news = files < std::ssize(read.files);
         } else {
           throw Error(fmt::format(
               "attempt {} of '{}' is recorded as {}, not {}; give a re-run the next attempt number",
@@ -113,7 +120,11 @@ bool is_news(Database& database, const std::string& id, const Job& job, const Re
 
 }  // namespace
 
-Recorded History::record(const RunFolder& source, const PatternSet& patterns, Workers& workers) {
+Recorded History::record(const RunFolder& source, const PatternSet& patterns, Workers& workers,
+                         Origin origin) {
+  if (database_->is_read_only()) {
+    throw Error("the history is read-only");
+  }
   const auto& run = source.run;
   for (const auto& job : run.jobs) {
     for (const auto& path : files_of(job)) {
@@ -131,7 +142,9 @@ Recorded History::record(const RunFolder& source, const PatternSet& patterns, Wo
     write_run(*database_, id, run);
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const auto& job = run.jobs[i];
-      if (!is_news(*database_, id, job, jobs[i])) {
+      const auto& files = jobs[i].files;
+      result.log_ids.push_back(!files.empty() && files[0].path == job.log ? files[0].id : "");
+      if (!is_news(*database_, id, job, jobs[i], origin)) {
         continue;
       }
       ++result.jobs_changed;
@@ -143,11 +156,11 @@ Recorded History::record(const RunFolder& source, const PatternSet& patterns, Wo
             fmt::format("DELETE FROM {} WHERE run_id = $1 AND name = $2 AND attempt = $3", table),
             {id, job.name, job.attempt});
       }
-      database_->execute("INSERT INTO jobs VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
+      database_->execute("INSERT INTO jobs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
                          {id, job.name, job.attempt, name_of(job.status), flag(job.allow_failure),
-                          job.step, job.url, jobs[i].unreadable});
+                          job.step, job.url, jobs[i].unreadable, job.seconds});
       std::int64_t ordinal = 0;
-      for (const auto& file : jobs[i].files) {
+      for (const auto& file : files) {
         logs_.add(file.id, file.zstd);
         if (file.findings) {
           logs_.add_findings(file.id, patterns.version(), *file.findings);

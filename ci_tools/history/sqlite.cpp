@@ -96,7 +96,22 @@ class Sqlite final : public Database {
   }
 
   [[nodiscard]] bool is_read_only() const override {
-    return sqlite3_db_readonly(handle_.get(), "main") == 1;
+    return is_copy_ || sqlite3_db_readonly(handle_.get(), "main") == 1;
+  }
+
+  void switch_to_copy() override {
+    sqlite3* opened = nullptr;
+    const int status = sqlite3_open("", &opened);
+    const std::shared_ptr<sqlite3> copy(opened, sqlite3_close_v2);
+    check(status);
+    auto* backup = sqlite3_backup_init(opened, "main", handle_.get(), "main");
+    const bool is_whole = backup != nullptr && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    if (sqlite3_backup_finish(backup) != SQLITE_OK || !is_whole) {
+      throw Error(fmt::format("{}: cannot copy it: {}", path_, sqlite3_errmsg(opened)));
+    }
+    statements_.clear();
+    handle_ = copy;
+    is_copy_ = true;
   }
 
   [[nodiscard]] std::string_view blob_type() const override { return "BLOB"; }
@@ -134,6 +149,7 @@ class Sqlite final : public Database {
   }
 
   std::string path_;
+  bool is_copy_ = false;
   std::shared_ptr<sqlite3> handle_;
   std::unordered_map<std::string, std::shared_ptr<sqlite3_stmt>> statements_;
 };

@@ -32,10 +32,12 @@ bool is_hidden(std::string_view name) {
   return name.starts_with('.') || contains(name, "/.") || name.starts_with("__MACOSX/");
 }
 
+}  // namespace
+
 std::shared_ptr<fs::path> make_temporary_folder() {
   auto name = (fs::temp_directory_path() / "wick-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) {
-    throw Error("cannot make a folder like " + name + " to unpack it in; set TMPDIR");
+    throw Error("cannot make a folder like " + name + "; set TMPDIR");
   }
   const auto remove = [](fs::path* path) {
     const std::unique_ptr<fs::path> owner(path);
@@ -45,7 +47,13 @@ std::shared_ptr<fs::path> make_temporary_folder() {
   return {std::make_unique<fs::path>(name).release(), remove};
 }
 
-}  // namespace
+void write_file(const fs::path& path, std::string_view bytes, std::ios::openmode mode) {
+  std::error_code ignored;  // a folder that is still missing fails the write
+  fs::create_directories(path.parent_path(), ignored);
+  if (std::ofstream out(path, mode | std::ios::binary); !(out << bytes).flush()) {
+    throw Error("cannot write " + path.string());
+  }
+}
 
 Folder::Folder(Reader& reader) : unpacked_(make_temporary_folder()) {
   std::size_t count = 0;

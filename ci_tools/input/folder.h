@@ -10,6 +10,13 @@
 
 namespace wick::ci {
 
+/// A new folder, which goes with the last copy of the pointer.
+std::shared_ptr<std::filesystem::path> make_temporary_folder();
+
+/// Makes the folders above it too. Throws Error if it cannot.
+void write_file(const std::filesystem::path& path, std::string_view bytes,
+                std::ios::openmode mode = std::ios::trunc);
+
 /// Files under one root: a real folder, or an archive that is unpacked for as long as this lives.
 class Folder {
  public:

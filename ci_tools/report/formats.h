@@ -6,18 +6,24 @@
 
 #include "ci_tools/logs/batch.h"
 #include "ci_tools/report/page.h"
+#include "ci_tools/triage/flaky_tests.h"
 #include "ci_tools/triage/report.h"
 
 namespace wick::ci {
 
 std::string to_terminal(const Report& report, TerminalStyle style);
 std::string to_terminal(std::span<const ClassifiedLog> logs, TerminalStyle style);
+std::string to_terminal(const FlakyTests& flaky, TerminalStyle style);
+
+/// GitHub's workflow commands, one for each cause, and then the terminal's text.
+std::string to_annotations(const Report& report, const FailOn& fail_on, TerminalStyle style);
 
 std::string to_markdown(const Report& report);
 std::string to_markdown(std::span<const ClassifiedLog> logs);
 
 std::string to_json(const Report& report, const FailOn& fail_on);
 std::string to_json(std::span<const ClassifiedLog> logs);
+std::string to_json(const FlakyTests& flaky);
 std::string to_json(const PatternSet& patterns);
 
 }  // namespace wick::ci

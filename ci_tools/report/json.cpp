@@ -1,7 +1,8 @@
 // Programs depend on these fields. Add to them; never rename or remove one.
 
+#include "ci_tools/text/json.h"
+
 #include "ci_tools/report/formats.h"
-#include "ci_tools/report/json_writing.h"
 #include "ci_tools/report/wording.h"
 #include "ci_tools/text/names.h"
 #include "ci_tools/triage/schema_fix.h"
@@ -122,15 +123,47 @@ std::string to_json(const Report& report, const FailOn& fail_on) {
                {"allow_failure", job.allow_failure},
                {"blocks", blocks(job)}};
     set_if_known(entry, "url", job.url);
+    if (job.obstacle != Obstacle::None) {
+      entry["obstacle"] = name_of(job.obstacle);
+    }
     return entry;
   });
   out["untested"] = jobs_with(report, &JobVerdict::untested);
   out["notes"] = report.notes;
+  set_if_known(out, "calls", report.calls);
+  for (const auto& deed : report.deeds) {
+    Json entry{{"action", deed.kind},
+               {"description", deed.description},
+               {"done", deed.is_done},
+               {"jobs", deed.jobs}};
+    set_if_known(entry, "body", deed.body);
+    out["actions"].push_back(std::move(entry));
+  }
   return dump(out);
 }
 
 std::string to_json(std::span<const ClassifiedLog> logs) {
   return dump({{"format", 1}, {"logs", array_of(logs, log_json)}});
+}
+
+std::string to_json(const FlakyTests& flaky) {
+  const auto test_json = [](const FlakyTest& test) {
+    Json out{{"test", test.test},
+             {"message", test.message},
+             {"jobs", test.jobs},
+             {"failures", test.failures},
+             {"tries", test.trials},
+             {"rate", test.rate()},
+             {"first_seen", format_time(test.times.front())},
+             {"last_seen", format_time(test.times.back())}};
+    set_if_known(out, "repo", test.repo);
+    set_if_known(out, "seconds", test.seconds);
+    return out;
+  };
+  return dump({{"format", 1},
+               {"days", flaky.days},
+               {"runs", flaky.runs},
+               {"tests", array_of(flaky.tests, test_json)}});
 }
 
 std::string to_json(const PatternSet& patterns) {

@@ -58,6 +58,22 @@ std::string printable(std::string_view text) {
   return replace_all(replace_all(out, "##[", "## ["), "##vso[", "## vso[");
 }
 
+std::string printable_lines(std::string_view text, std::string_view newline) {
+  std::string out;
+  for (const auto line : split(text, "\r\n")) {
+    out.append(out.empty() ? "" : newline).append(printable(line));
+  }
+  return out;
+}
+
+std::string command_text(std::string_view text) {
+  return printable_lines(replace_all(text, "%", "%25"), "%0A");
+}
+
+std::string command_property(std::string_view text) {
+  return replace_all(replace_all(command_text(text), ":", "%3A"), ",", "%2C");
+}
+
 std::string markdown_text(std::string_view text) {
   const auto plain = printable(text);
   std::string out;

@@ -13,6 +13,13 @@ inline constexpr std::size_t kMaxCommentSize = 65536;
 /// for a command by a CI runner.
 std::string printable(std::string_view text);
 
+/// The lines of `text` that are not empty, each made printable, joined by `newline`.
+std::string printable_lines(std::string_view text, std::string_view newline);
+
+/// `text` as the message, or as a property, of one of GitHub's workflow commands.
+std::string command_text(std::string_view text);
+std::string command_property(std::string_view text);
+
 /// Markdown that shows `text` as it is, and mentions and links to nothing.
 std::string markdown_text(std::string_view text);
 

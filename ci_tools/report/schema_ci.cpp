@@ -10,22 +10,6 @@
 namespace wick::ci {
 namespace {
 
-std::string printable_lines(std::string_view text, std::string_view newline) {
-  std::string out;
-  for (const auto line : split(text, "\r\n")) {
-    out.append(out.empty() ? "" : newline).append(printable(line));
-  }
-  return out;
-}
-
-std::string command_text(std::string_view text) {
-  return printable_lines(replace_all(text, "%", "%25"), "%0A");
-}
-
-std::string command_property(std::string_view text) {
-  return replace_all(replace_all(command_text(text), ":", "%3A"), ",", "%2C");
-}
-
 /// XML has no way to write these two.
 std::string xml_text(std::string_view text) {
   return replace_all(replace_all(printable_lines(text, "\n"), "\uFFFE", "?"), "\uFFFF", "?");

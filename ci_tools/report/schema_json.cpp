@@ -1,8 +1,8 @@
 // Programs depend on these fields. Add to them; never rename or remove one.
 
-#include "ci_tools/report/json_writing.h"
 #include "ci_tools/report/schema_formats.h"
 #include "ci_tools/report/schema_wording.h"
+#include "ci_tools/text/json.h"
 #include "ci_tools/text/names.h"
 
 namespace wick::ci {

@@ -21,6 +21,14 @@ std::string_view colour_of(Verdict verdict) {
   return verdict == Verdict::Introduced ? kRed : kYellow;
 }
 
+std::string duration_words(std::int64_t seconds) {
+  if (seconds < 90) {
+    return seconds == 0 ? "-" : fmt::format("{} s", seconds);
+  }
+  const double minutes = static_cast<double>(seconds) / 60;
+  return minutes < 90 ? fmt::format("{:.0f} min", minutes) : fmt::format("{:.1f} h", minutes / 60);
+}
+
 void add_excerpt(Page& page, const Failure& failure) {
   for (const auto& [number, text] : excerpt_lines(failure, page.shows_everything() ? 30 : 6)) {
     const bool is_quoted = number == failure.line;
@@ -39,7 +47,19 @@ void add_schema_fix(Page& page, const Failure& failure) {
   }
 }
 
-void add_cause(Page& page, const Cause& cause) {
+/// A job that has no log to show is shown with its link.
+std::vector<std::string> job_lines(const Report& report, const Cause& cause) {
+  auto lines = cause.jobs;
+  for (auto& line : lines) {
+    const auto job = std::ranges::find(report.jobs, line, &JobVerdict::name);
+    if (job != report.jobs.end() && job->obstacle != Obstacle::None && !job->url.empty()) {
+      line += "  " + job->url;
+    }
+  }
+  return lines;
+}
+
+void add_cause(Page& page, const Report& report, const Cause& cause) {
   const auto& judgement = cause.judgement;
   const auto& failure = cause.failures.front().failure;
   page.line("");
@@ -48,6 +68,10 @@ void add_cause(Page& page, const Cause& cause) {
   add_excerpt(page, failure);
   if (failure.line > 0) {
     page.field("log", fmt::format("{}:{}", failure.log, failure.line));
+    const auto job = std::ranges::find(report.jobs, cause.failures.front().job, &JobVerdict::name);
+    if (job != report.jobs.end() && !job->url.empty()) {
+      page.field("", job->url);
+    }
   }
   std::vector<std::string> others;
   for (const auto& other : std::span(cause.failures).subspan(1)) {
@@ -65,7 +89,7 @@ void add_cause(Page& page, const Cause& cause) {
     evidence.push_back(witness.description);
   }
   page.list("evidence", evidence, 2);
-  page.list("jobs", cause.jobs, 3);
+  page.list("jobs", job_lines(report, cause), 3);
   page.field("next", judgement.next_step);
 }
 
@@ -101,7 +125,7 @@ std::string to_terminal(const Report& report, TerminalStyle style) {
   Page page(style);
   page.line(page.paint(kBold, headline(report)));
   for (const auto& cause : report.causes) {
-    add_cause(page, cause);
+    add_cause(page, report, cause);
   }
   const auto add_jobs = [&](std::string_view title, bool JobVerdict::* flag) {
     if (const auto names = jobs_with(report, flag); !names.empty()) {
@@ -113,6 +137,43 @@ std::string to_terminal(const Report& report, TerminalStyle style) {
   add_jobs("Allowed to fail, so they do not block:", &JobVerdict::allow_failure);
   for (const auto& note : report.notes) {
     page.line("\n" + printable(note));
+  }
+  for (const auto& deed : report.deeds) {
+    page.line("\n" + page.paint(kBold, deed.description));
+    page.list("", deed.jobs, 10);
+    for (const auto line :
+         deed.body.empty() ? std::vector<std::string_view>() : lines_of(deed.body)) {
+      page.line("    | " + printable(line));
+    }
+  }
+  return page.take();
+}
+
+std::string to_terminal(const FlakyTests& flaky, TerminalStyle style) {
+  Page page(style);
+  page.line(page.paint(
+      kBold,
+      fmt::format("{} in {} of {} up to {}.",
+                  flaky.tests.empty() ? "No flaky test" : counted(flaky.tests.size(), "flaky test"),
+                  counted(flaky.runs, "run"), counted(static_cast<std::size_t>(flaky.days), "day"),
+                  format_date(flaky.until))));
+  constexpr std::string_view kRow = "{:>6}  {:>11}  {:<10}  {:<10}  {:>9}  {}";
+  if (!flaky.tests.empty()) {
+    page.line("\n" + page.paint(kFaint, fmt::format(kRow, "rate", "failed", "first", "last",
+                                                    "CI time", "test")));
+  }
+  const auto count = page.shown(flaky.tests.size(), 30);
+  const bool has_many_repos = std::ranges::any_of(
+      flaky.tests, [&](const FlakyTest& test) { return test.repo != flaky.tests[0].repo; });
+  for (const auto& test : std::span(flaky.tests).first(count)) {
+    page.line(printable(fmt::format(kRow, fmt::format("{:.1f}%", 100 * test.rate()),
+                                    fmt::format("{} of {}", test.failures, test.trials),
+                                    format_date(test.times.front()), format_date(test.times.back()),
+                                    duration_words(test.seconds),
+                                    has_many_repos ? test.repo + ": " + test.test : test.test)));
+  }
+  if (count < flaky.tests.size()) {
+    page.line(fmt::format("and {} more (--all lists them)", flaky.tests.size() - count));
   }
   return page.take();
 }

@@ -14,7 +14,7 @@ std::string headline(const Report& report) {
       std::ranges::count(report.jobs, Status::Pending, &JobVerdict::status));
   const auto failed = report.jobs.size() - pending;
   auto text = failed == 0 ? "No job has failed so far" : counted(failed, "job") + " failed";
-  text += pending == 0 ? ". " : fmt::format(", with {} still running. ", pending);
+  text += pending == 0 ? ". " : fmt::format(", with {} pending. ", pending);
 
   const auto causes = [&](Verdict verdict) {
     return static_cast<std::size_t>(std::ranges::count(

@@ -2,19 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "ci_tools/error.h"
+#include "ci_tools/text/json.h"
 #include "ci_tools/text/names.h"
 #include "ci_tools/text/secrets.h"
 
 namespace wick::ci {
 namespace {
-
-using Json = nlohmann::json;
-
-constexpr int kMaxDepth = 32;
 
 /// An object's fields, by type. A null counts as absent. Fields that Wick does not know are
 /// left alone, so that exporters may add their own.
@@ -108,6 +104,16 @@ Job read_job(const Fields& fields) {
   mask_secrets(job.url);
   job.log = fields.text("log");
   job.junit = fields.texts("junit").value_or(std::vector<std::string>{});
+  job.seconds = fields.number("seconds", 0);
+  job.unreadable = fields.text("unreadable");
+  mask_secrets(job.unreadable);
+  if (const auto name = fields.text("obstacle"); !name.empty()) {
+    const auto obstacle = from_name<Obstacle>(name);
+    if (!obstacle) {
+      fields.fail("obstacle", fmt::format("is '{}'; use one of {}", name, all_names<Obstacle>()));
+    }
+    job.obstacle = *obstacle;
+  }
   return job;
 }
 
@@ -131,19 +137,29 @@ std::vector<Job> read_jobs(const Fields& fields) {
   return jobs;
 }
 
-Json parse_json(std::string_view text) {
-  try {
-    return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      if (depth > kMaxDepth) {
-        throw LimitError(fmt::format("it nests more than {} deep", kMaxDepth));
-      }
-      return true;
-    });
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw Error(
-        fmt::format("it is not valid JSON: {}", shorten(what.substr(what.find(' ') + 1), 300)));
+/// Leaves out the fields that say nothing.
+Json without_blanks(const Json& object) {
+  auto kept = Json::object();
+  for (const auto& [key, value] : object.items()) {
+    if (!value.empty() && value != Json("") && value != 0 && value != false) {
+      kept[key] = value;
+    }
   }
+  return kept;
+}
+
+Json job_json(const Job& job) {
+  return without_blanks({{"name", job.name},
+                         {"attempt", job.attempt},
+                         {"status", name_of(job.status)},
+                         {"allow_failure", job.allow_failure},
+                         {"step", job.step},
+                         {"url", job.url},
+                         {"log", job.log},
+                         {"junit", job.junit},
+                         {"seconds", job.seconds},
+                         {"obstacle", job.obstacle == Obstacle::None ? "" : name_of(job.obstacle)},
+                         {"unreadable", job.unreadable}});
 }
 
 }  // namespace
@@ -175,7 +191,30 @@ Run parse_manifest(std::string_view text) {
   run.landed_pull = fields.number("landed_pull", 0);
   run.changed_files = fields.texts("changed_files");
   run.jobs = read_jobs(fields);
+  run.evidence = fields.text("evidence");
   return run;
+}
+
+std::string to_manifest(const Run& run) {
+  auto document = without_blanks({{"format", 1},
+                                  {"repo", run.repo},
+                                  {"commit", run.commit},
+                                  {"time", run.time ? format_time(*run.time) : ""},
+                                  {"branch", run.branch},
+                                  {"parent", run.parent},
+                                  {"landed_pull", run.landed_pull},
+                                  {"evidence", run.evidence}});
+  if (const auto& pull = run.pull) {
+    document["pull"] = without_blanks({{"number", pull->number},
+                                       {"author", pull->author},
+                                       {"target", pull->target},
+                                       {"base", pull->base}});
+  }
+  if (run.changed_files) {
+    document["changed_files"] = *run.changed_files;
+  }
+  document["jobs"] = array_of(run.jobs, job_json);
+  return dump(document);
 }
 
 }  // namespace wick::ci

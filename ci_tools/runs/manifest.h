@@ -9,4 +9,6 @@ namespace wick::ci {
 /// Reads the text of a run.json. Throws Error, naming the field, if it is malformed.
 Run parse_manifest(std::string_view text);
 
+std::string to_manifest(const Run& run);
+
 }  // namespace wick::ci

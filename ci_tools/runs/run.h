@@ -27,6 +27,21 @@ constexpr std::array<std::string_view, 7> names_of(Status /*unused*/) {
   return {"passed", "failed", "timed_out", "cancelled", "pending", "skipped", "not_started"};
 }
 
+/// What keeps a job from being judged, whatever its status.
+enum class Obstacle : std::uint8_t {
+  None,
+  NeedsApproval,
+  FailedToStart,
+  NotScanned,  ///< it ran on a CI system that Wick cannot read
+  NotListed,   ///< it stands for jobs that could not be looked up
+  UnknownStatus
+};
+
+constexpr std::array<std::string_view, 6> names_of(Obstacle /*unused*/) {
+  return {"none",        "needs_approval", "failed_to_start",
+          "not_scanned", "not_listed",     "unknown_status"};
+}
+
 /// One attempt at one job.
 struct Job {
   std::string name;
@@ -37,9 +52,11 @@ struct Job {
   std::string url;
   std::string log;
   std::vector<std::string> junit;
+  std::int64_t seconds = 0;  ///< how long it ran; 0 if not known
+  Obstacle obstacle = Obstacle::None;
 
   Findings findings;
-  /// Why its log or a report could not be read; empty if all were.
+  /// Why its log or a report could not be read, or more about the obstacle; empty if all were read.
   std::string unreadable;
 
   [[nodiscard]] bool needs_verdict() const {
@@ -64,6 +81,7 @@ struct Run {
   std::int64_t landed_pull = 0;
   std::optional<std::vector<std::string>> changed_files;
   std::vector<Job> jobs;
+  std::string evidence;  ///< of a saved run, the file that holds all else that it was judged by
 
   /// The commit that the change was tested against; empty if not known.
   [[nodiscard]] const std::string& base() const { return pull ? pull->base : parent; }

@@ -58,32 +58,23 @@ Run run_of_logs(std::vector<InputFile> files) {
   return run;
 }
 
-RunFolder with_manifest(Folder folder, const std::string& manifest) {
-  const auto text = read_small_file(folder.file(manifest));
-  auto run = naming_errors(manifest, [&] { return parse_manifest(text); });
-  const auto prefix = manifest.substr(0, manifest.rfind('/') + 1);
-  const auto place = [&](std::string& name) {
-    name = folder.file(prefix + folder.file(name).name).name;
-  };
-  for (auto& job : run.jobs) {
-    if (!job.log.empty()) {
-      place(job.log);
-    }
-    std::ranges::for_each(job.junit, place);
-  }
-  return {.folder = std::move(folder), .run = std::move(run), .has_manifest = true};
-}
-
 RunFolder open_folder(Folder folder, bool is_archive) {
   if (folder.has(std::string(kManifest))) {
-    return with_manifest(std::move(folder), std::string(kManifest));
+    return open_manifest(std::move(folder), std::string(kManifest));
   }
   auto files = folder.files();
-  const auto is_manifest = [](const InputFile& file) { return base_name(file.name) == kManifest; };
-  if (const auto inner = std::ranges::find_if(files, is_manifest); inner != files.end()) {
-    // An archive of a folder has all its files under that folder's name.
-    if (is_archive && std::ranges::count_if(files, is_manifest) == 1) {
-      return with_manifest(std::move(folder), inner->name);
+  auto manifests = files;
+  std::erase_if(manifests, [](const InputFile& file) { return base_name(file.name) != kManifest; });
+  if (!manifests.empty()) {
+    // An archive of a folder has all its files under that folder's name. A saved run holds others.
+    const auto inner = std::ranges::min_element(
+        manifests, {}, [](const InputFile& file) { return file.name.size(); });
+    const auto history = inner->name.substr(0, inner->name.size() - kManifest.size()) + "history/";
+    const auto is_its_own = [&](const InputFile& file) {
+      return file.name == inner->name || file.name.starts_with(history);
+    };
+    if (is_archive && std::ranges::all_of(manifests, is_its_own)) {
+      return open_manifest(std::move(folder), inner->name);
     }
     throw Error(fmt::format("it holds other runs, such as {}; name those", inner->name));
   }
@@ -94,6 +85,25 @@ RunFolder open_folder(Folder folder, bool is_archive) {
 }
 
 }  // namespace
+
+RunFolder open_manifest(Folder folder, const std::string& manifest) {
+  const auto text = read_small_file(folder.file(manifest));
+  auto run = naming_errors(manifest, [&] { return parse_manifest(text); });
+  const auto prefix = manifest.substr(0, manifest.rfind('/') + 1);
+  const auto place = [&](std::string& name) {
+    name = folder.file(prefix + folder.file(name).name).name;
+  };
+  if (!run.evidence.empty()) {
+    place(run.evidence);
+  }
+  for (auto& job : run.jobs) {
+    if (!job.log.empty()) {
+      place(job.log);
+    }
+    std::ranges::for_each(job.junit, place);
+  }
+  return {.folder = std::move(folder), .run = std::move(run), .has_manifest = true};
+}
 
 RunFolder open_run(const std::string& path) {
   return naming_errors(path, [&]() -> RunFolder {
@@ -110,7 +120,7 @@ RunFolder open_run(const std::string& path) {
     const auto whole = fs::canonical(path);
     Folder parent(whole.parent_path());
     if (whole.extension() == ".json") {
-      return with_manifest(std::move(parent), whole.filename());
+      return open_manifest(std::move(parent), whole.filename());
     }
     auto run = run_of_logs({parent.file(whole.filename())});
     return {.folder = std::move(parent), .run = std::move(run)};

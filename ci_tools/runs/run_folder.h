@@ -23,6 +23,9 @@ struct RunFolder {
 /// Throws Error if the manifest is malformed or a path leads out of the folder.
 RunFolder open_run(const std::string& path);
 
+/// Opens the run whose run.json is at `manifest`, within a folder.
+RunFolder open_manifest(Folder folder, const std::string& manifest);
+
 /// A job's log, if it has one, then its test reports.
 std::vector<std::string> files_of(const Job& job);
 

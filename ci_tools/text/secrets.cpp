@@ -42,7 +42,7 @@ void mask_private_keys(std::string& text) {
 
 }  // namespace
 
-void mask_secrets(std::string& text) {
+void mask_tokens(std::string& text) {
   static const RE2 kAny(std::string(kToken) + "|" + kLabelled, RE2::Latin1);
   if (RE2::PartialMatch(text, kAny)) {
     static const RE2 kTokens(kToken, RE2::Latin1);
@@ -50,6 +50,10 @@ void mask_secrets(std::string& text) {
     RE2::GlobalReplace(&text, kTokens, "***");
     RE2::GlobalReplace(&text, kValues, R"(\1\3\4***\2)");
   }
+}
+
+void mask_secrets(std::string& text) {
+  mask_tokens(text);
   if (contains(text, "PRIVATE KEY")) {
     mask_private_keys(text);
   }

@@ -19,4 +19,7 @@ std::optional<Time> parse_time(std::string_view text);
 /// "2026-03-01".
 std::string format_date(Time time);
 
+/// "2026-03-01T10:00:00Z".
+std::string format_time(Time time);
+
 }  // namespace wick::ci

@@ -12,12 +12,17 @@ struct Result {
   Outcome outcome;
 };
 
-/// The results along `commits`, up to and including the first that is clear.
+/// The results along `commits`, up to and including the first that is clear. They end at a lost
+/// log.
 std::vector<Result> results_along(const Inquiry& inquiry,
                                   const std::vector<const Lineage::Commit*>& commits) {
   std::vector<Result> results;
   for (const auto* commit : commits) {
-    if (const auto outcome = inquiry.at(*commit); outcome.has_result()) {
+    const auto outcome = inquiry.at(*commit);
+    if (outcome.is_lost()) {
+      break;
+    }
+    if (outcome.has_result()) {
       results.push_back({.commit = commit, .outcome = outcome});
       if (outcome.clear) {
         break;
@@ -62,17 +67,30 @@ std::pair<std::string, std::string> missing_result(const Inquiry& inquiry) {
             "Run this job on a base without the change, and record that run."};
   }
   if (commit == nullptr || commit->runs.empty()) {
+    for (const auto& gap : context.evidence().gaps) {
+      if (gap.voids.contains(Verdict::BrokenOnBase) && gap.job.empty()) {
+        return {gap.reason, gap.next_step};
+      }
+    }
     return {fmt::format("No run of the base, {}, is recorded.", base),
             fmt::format("Record the run of {} with 'wick record', then triage again.", base)};
   }
   const auto* job = inquiry.at(*commit).job;
-  const auto rerun = fmt::format("Run this job on {}, record that run, then triage again.", base);
+  const auto rerun = fmt::format("Run this job on {}{}, then triage again.", base,
+                                 context.evidence().lists_every_attempt ? "" : ", record that run");
   if (job == nullptr || job->status == Status::Skipped) {
     return {fmt::format("The base, {}, did not run this job.", base), rerun};
   }
+  if (const auto* lost = inquiry.at(*commit).unread) {
+    return {fmt::format("The job failed on the base, {}, and that log cannot be read: {}.", base,
+                        lost->unreadable),
+            rerun};
+  }
   if (job->status == Status::Pending) {
     return {fmt::format("The job is still running on the base, {}.", base),
-            "Record the base's run again when it has ended, then triage again."};
+            context.evidence().lists_every_attempt
+                ? "Triage again when it has ended."
+                : "Record the base's run again when it has ended, then triage again."};
   }
   return {fmt::format("On the base, {}, the job is not known to have got this far.", base), rerun};
 }
@@ -116,10 +134,20 @@ std::optional<Judgement> broken_on_base(Inquiry& inquiry) {
 
   Judgement judgement;
   judgement.verdict = Verdict::BrokenOnBase;
+  if (const auto below = context.evidence().pull_below; below != 0 && is_red(at_base)) {
+    judgement.reason = fmt::format(
+        "It comes from pull request {}, which this one builds on and which fails in the same way.",
+        below);
+    judgement.next_step = fmt::format("Nothing to fix here. See pull request {}.", below);
+    judgement.evidence.push_back(failing(at_base, fmt::format("in pull request {}", below)));
+    judgement.evidence.back().pull = below;
+    return judgement;
+  }
   if (is_red(at_base)) {
     judgement.reason = fmt::format("The base, {}, fails in the same way.", hash);
     judgement.evidence.push_back(failing(at_base, "the base"));
-  } else if (at_base.outcome.has_result() || inquiry.failure->tentative) {
+  } else if (at_base.outcome.has_result() || at_base.outcome.is_lost() ||
+             inquiry.failure->tentative) {
     return std::nullopt;
   } else {
     const auto before = results_along(inquiry, Lineage::ancestors(*base, distance));

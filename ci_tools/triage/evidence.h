@@ -5,9 +5,17 @@
 #include <vector>
 
 #include "ci_tools/git/diff.h"
-#include "ci_tools/runs/run.h"
+#include "ci_tools/triage/report.h"
 
 namespace wick::ci {
+
+/// Something that could not be looked up, and that might have overturned an excuse.
+struct Gap {
+  std::set<Verdict> voids;
+  std::string reason;  ///< a sentence
+  std::string next_step;
+  std::string job = {};  ///< empty if it concerns every job
+};
 
 /// All that judging knows besides the run itself.
 struct Evidence {
@@ -18,6 +26,15 @@ struct Evidence {
   std::vector<std::vector<std::string>> first_parents;
   /// Absent if it is not known what the change touches.
   std::optional<Diff> diff;
+  std::vector<Gap> gaps;
+  /// The pull request whose commit the base is, in a stack or a merge queue; or 0.
+  std::int64_t pull_below = 0;
+  /// The branch that the change is bound for in the end, if that is not its target.
+  std::string trunk;
+  /// Known from the service: the commit as which the change has landed.
+  std::string landed_as;
+  /// If not, passes of this commit that were recorded earlier count as attempts.
+  bool lists_every_attempt = false;
 };
 
 }  // namespace wick::ci

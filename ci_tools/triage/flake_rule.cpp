@@ -56,6 +56,14 @@ double binomial_tail(int failures, int trials, double rate) {
   return std::max(0.0, 1 - below);
 }
 
+void FlakeRule::Record::add(const Outcome& outcome, const Run& run) {
+  failures += outcome.failed_attempts;
+  trials += outcome.trials();
+  seconds += outcome.seconds;
+  times.insert(times.end(), static_cast<std::size_t>(outcome.failed_attempts),
+               run.time.value_or(Time{}));
+}
+
 bool FlakeRule::is_recent(const Run& run) const {
   const auto now = context_->time();
   return run.time <= now && run.time >= now - std::chrono::days(context_->settings().flake_days);
@@ -65,7 +73,8 @@ bool FlakeRule::is_recent(const Run& run) const {
 void FlakeRule::count_commits(const Family& family, const Failure& failure, Record& record) {
   const auto is_clear_along = [&](const std::vector<const Lineage::Commit*>& commits) {
     for (const auto* commit : commits) {
-      if (const auto outcome = context_->outcome(*commit, family, failure); outcome.has_result()) {
+      if (const auto outcome = context_->outcome(*commit, family, failure);
+          outcome.has_result() || outcome.is_lost()) {
         return outcome.clear && !outcome.fails_otherwise;
       }
     }
@@ -89,8 +98,7 @@ void FlakeRule::count_commits(const Family& family, const Failure& failure, Reco
                   commit.hash));
     }
     if (outcome.flaked || is_alone || outcome.clear) {
-      record.failures += outcome.failed_attempts;
-      record.trials += outcome.trials();
+      record.add(outcome, *commit.runs[0]);
     }
   }
 }
@@ -102,8 +110,7 @@ void FlakeRule::count_pulls(const Family& family, const Failure& failure, Record
     if (!(outcome.flaked || outcome.clear) || (outcome.flaked && was_edited_in(*run, failure))) {
       continue;
     }
-    record.failures += outcome.failed_attempts;
-    record.trials += outcome.trials();
+    record.add(outcome, *run);
     if (outcome.flaked && authors.insert(lowercase(run->author())).second) {
       record.sightings.push_back(
           witness(outcome.job,

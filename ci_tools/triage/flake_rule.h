@@ -23,15 +23,20 @@ class FlakeRule {
   /// Flaky, if wick.toml lists it or independent runs have shown it to be.
   std::optional<Judgement> by_record(Inquiry& inquiry);
 
- private:
   /// How a failure has behaved lately in one family of jobs.
   struct Record {
     std::vector<Witness> sightings;  ///< one for each independent source
     int failures = 0;
     int trials = 0;
+    std::int64_t seconds = 0;  ///< spent on the attempts that failed
+    std::vector<Time> times;   ///< of each of those
+
+    void add(const Outcome& outcome, const Run& run);
   };
 
   const Record& record(const Family& family, const Failure& failure);
+
+ private:
   void count_commits(const Family& family, const Failure& failure, Record& record);
   void count_pulls(const Family& family, const Failure& failure, Record& record);
   [[nodiscard]] bool is_recent(const Run& run) const;

@@ -22,6 +22,23 @@ Failure failure_of_status(Kind kind, const std::string& message) {
   return failure;
 }
 
+struct ObstacleWords {
+  const char* what;
+  const char* reason;
+  const char* next_step;
+};
+
+constexpr std::array<ObstacleWords, 5> kObstacles{{
+    {"it awaits approval", "It will not run until someone approves it.",
+     "Have a maintainer approve it, then triage again."},
+    {"the workflow failed to start", "No job of it reports a failure.",
+     "Open its page, which names the fault; it is often in the CI's configuration."},
+    {"not scanned", "It ran on a CI system that Wick has not been told how to read.",
+     "Follow its link. For Jenkins, CircleCI or Buildkite, add a [[ci]] to wick.toml."},
+    {"the jobs could not be listed", "Some of them may have failed.", "Triage again."},
+    {"the job's status is new to Wick", "It may or may not be a failure.", "Open the job's page."},
+}};
+
 class JobJudge {
  public:
   JobJudge(Context& context, FlakeRule& flakes, const Job& job)
@@ -29,6 +46,14 @@ class JobJudge {
 
   std::vector<JudgedFailure> judge() {
     const auto status = job_->status;
+    if (job_->obstacle != Obstacle::None) {
+      const auto& words = kObstacles.at(static_cast<std::size_t>(job_->obstacle) - 1);
+      add_unknown(
+          words.what,
+          job_->unreadable.empty() ? words.reason : words.reason + (" " + job_->unreadable + "."),
+          words.next_step);
+      return std::move(judged_);
+    }
     if (status == Status::NotStarted) {
       add(failure_of_status(Kind::Infrastructure, "the job never started"));
       return std::move(judged_);
@@ -90,7 +115,19 @@ class JobJudge {
     judgement = judgement ? judgement : broken_on_base(inquiry);
     judgement = judgement ? judgement : flakes_->by_record(inquiry);
     judgement = judgement ? judgement : infrastructure(inquiry);
-    record(failure, judgement ? std::move(*judgement) : introduced_or_unknown(inquiry));
+    record(failure,
+           judgement ? unless_voided(std::move(*judgement)) : introduced_or_unknown(inquiry));
+  }
+
+  [[nodiscard]] Judgement unless_voided(Judgement excuse) const {
+    for (const auto& gap : context_->evidence().gaps) {
+      if (gap.voids.contains(excuse.verdict) && (gap.job.empty() || gap.job == job_->name)) {
+        excuse.verdict = Verdict::Unknown;
+        excuse.reason += " That is not enough to excuse it. " + gap.reason;
+        excuse.next_step = gap.next_step;
+      }
+    }
+    return excuse;
   }
 
   void record(Failure failure, Judgement judgement) {
@@ -106,6 +143,9 @@ class JobJudge {
   void add_unknown(const std::string& what, std::string reason, std::string next_step) {
     auto failure = failure_of_status(Kind::Other, what);
     failure.pattern.clear();
+    if (job_->log.empty() && !job_->unreadable.empty()) {  // so that each reason is shown
+      failure.signature = digest({what, job_->unreadable});
+    }
     record(std::move(failure), {.verdict = Verdict::Unknown,
                                 .reason = std::move(reason),
                                 .next_step = std::move(next_step),
@@ -121,7 +161,8 @@ class JobJudge {
         passed->attempt > job_->attempt) {
       add(failure_of_status(Kind::Other, "the job was stopped, and passed when it was run again"));
     } else if (status == Status::Pending) {
-      add_unknown("the job has not ended", "It has no result yet.",
+      add_unknown("the job has not ended",
+                  job_->unreadable.empty() ? "It has no result yet." : job_->unreadable + ".",
                   "Wait for it to end, then triage again.");
     } else if (status == Status::Cancelled &&
                std::ranges::none_of(job_->findings.failures, &Failure::ends_job)) {
@@ -129,7 +170,7 @@ class JobJudge {
                   "Re-run the cancelled jobs.");
     } else if (!job_->unreadable.empty()) {
       add_unknown("the log cannot be read", job_->unreadable + ".",
-                  "Download the log again, then triage again.");
+                  "Get the log again or re-run the job, then triage again.");
     } else if (job_->log.empty()) {
       add_unknown("the job has no log", "Without its log nothing shows how the job ended.",
                   "Add the log to the run, then triage again.");
@@ -163,6 +204,7 @@ JobVerdict judge_job(Context& context, FlakeRule& flakes, const std::vector<cons
   job.status = last.status;
   job.allow_failure = last.allow_failure;
   job.url = last.url;
+  job.obstacle = last.obstacle;
   bool tested = false;
   for (const auto* attempt : attempts) {
     tested = tested || attempt->status == Status::Passed;

@@ -7,7 +7,7 @@ namespace wick::ci {
 
 Lineage::Lineage(const Run& judged, const Evidence& evidence) {
   // Other branches may hold the change under another name, or be someone's work in progress.
-  auto branch = judged.target();
+  auto branch = evidence.trunk.empty() ? judged.target() : evidence.trunk;
   for (const auto& run : evidence.history) {
     if (branch.empty() && !run.pull && same_commit(run.commit, judged.base())) {
       branch = run.branch;
@@ -33,7 +33,8 @@ Lineage::Lineage(const Run& judged, const Evidence& evidence) {
         judged.change() != 0 && std::ranges::any_of(commit.runs, [&](const Run* run) {
           return run->landed_pull == judged.change();
         });
-    if (landed || same_commit(commit.hash, judged.commit)) {
+    if (landed || same_commit(commit.hash, judged.commit) ||
+        same_commit(commit.hash, evidence.landed_as)) {
       mark_from(commit);
     }
   }

@@ -99,6 +99,10 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const Family& family,
       shards = std::max(shards, shard_count);
       outcome.job = job;
       const auto found = counts.find(failure.fingerprint);
+      outcome.seconds += found == counts.end() ? 0 : job->seconds;
+      if (job->status == Status::Failed && !job->unreadable.empty()) {
+        outcome.unread = job;
+      }
       tally.add(*job, failure, found == counts.end() ? 0 : found->second);
     }
   }

@@ -32,10 +32,15 @@ struct Outcome {
   bool passed = false;
   /// The same test fails there, but with another message.
   bool fails_otherwise = false;
+  /// An attempt that failed, and whose log could not be read.
+  const Job* unread = nullptr;
+  std::int64_t seconds = 0;  ///< spent on the attempts that showed it
   int failed_attempts = 0;   ///< the attempts that showed it
   const Job* job = nullptr;  ///< the attempt that best shows all this; null if the job never ran
 
   [[nodiscard]] bool has_result() const { return count > 0 || clear; }
+  /// It may have failed there or not, so nothing may be inferred across this commit.
+  [[nodiscard]] bool is_lost() const { return !has_result() && unread != nullptr; }
   /// The chances that the failure had to occur.
   [[nodiscard]] int trials() const { return failed_attempts + (flaked || clear ? 1 : 0); }
 };

@@ -73,10 +73,21 @@ struct JobVerdict {
   std::string name;
   Verdict verdict = Verdict::Unknown;
   Status status = Status::Failed;  ///< of its last attempt
+  Obstacle obstacle = Obstacle::None;
   bool allow_failure = false;
   bool untested = false;  ///< its failure is excused, but kept the change from being tested
   std::string url;
   std::vector<std::string> causes;
+};
+
+/// A write to the service that was asked for.
+struct Deed {
+  std::string kind;         ///< "comment" or "rerun"
+  std::string description;  ///< a sentence: what was done, would be, or why not
+  bool is_done = false;
+  bool has_failed = false;
+  std::vector<std::string> jobs = {};
+  std::string body = {};  ///< of a comment, in a dry run
 };
 
 struct Report {
@@ -88,6 +99,8 @@ struct Report {
   std::vector<Cause> causes;  ///< worst and largest first
   std::vector<JobVerdict> jobs;
   std::vector<std::string> notes;  ///< what Wick lacked, and how to supply it
+  std::vector<Deed> deeds;
+  std::int64_t calls = 0;  ///< made to services
 };
 
 /// What makes a report block a merge.

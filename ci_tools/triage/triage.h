@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "ci_tools/input/workers.h"
-#include "ci_tools/triage/report.h"
+#include "ci_tools/history/history.h"
+#include "ci_tools/triage/case.h"
 
 namespace wick::ci {
 
@@ -13,7 +13,11 @@ struct TriageRequest {
   std::string history;     ///< need not exist
   std::string repository;  ///< empty for none
   std::string config;      ///< empty to find the one that the change cannot have edited
+  std::string save_to;     ///< a folder for the run and its evidence; empty for none
 };
+
+/// `history` may be null. It may be called again when more has been recorded.
+Report judge_case(Case& subject, History* history, Workers& workers, const std::string& save_to);
 
 Report triage(const TriageRequest& request, Workers& workers);
 

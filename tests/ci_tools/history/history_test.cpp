@@ -34,7 +34,8 @@ class Histories : public InFolder {
       all.push_back(&run);
     }
     Workers workers;
-    history.load_jobs(all, {"a", "b", "test", "lint"}, patterns, workers);
+    const std::set<std::string> families{"a", "b", "test", "lint"};
+    history.load_jobs(all, &families, patterns, workers);
     return runs;
   }
 
@@ -107,6 +108,16 @@ TEST_F(Histories, EveryEarlierFormatOpensWhole) {
   EXPECT_EQ(runs[1].run.jobs.at(1).findings.failures.at(0).test, "Spare.HasTeeth");
   EXPECT_EQ(runs[4].run.author(), "dev-a");
   EXPECT_THAT(*runs[4].run.changed_files, ElementsAre("src/gear.h"));
+}
+
+TEST_F(Histories, AReadOnlyHistoryOfAnEarlierFormatOpensUnchanged) {
+  must("zstd -qd " + source_path("tests/fixtures/history/format-1.db.zst") + " -o h.db");
+  const auto before = read_file(path("h.db"));
+  // File modes do not bind root, so SQLite itself is asked to open it read-only.
+  const History history("file:" + path("h.db") + "?mode=ro");
+  EXPECT_THAT(history.runs("", Time{}, now()), SizeIs(5));
+  EXPECT_TRUE(history.database().has_table("fetched"));
+  EXPECT_EQ(read_file(path("h.db")), before);
 }
 
 TEST_F(Histories, WhatCannotBeOpenedSaysWhy) {

@@ -1,13 +1,29 @@
-// What the files that write JSON share. Include it in no header: it is slow to compile.
+// What the files that read and write JSON share. It is slow to compile, so few headers include it.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
 #include "ci_tools/text/strings.h"
+#include "ci_tools/text/time.h"
 
 namespace wick::ci {
 
 using Json = nlohmann::ordered_json;
+
+/// Throws Error, speaking of the text as "it", if it is not JSON or nests too deep.
+Json parse_json(std::string_view text);
+
+// These read what services send, where any field may be missing or of another type. A `path` is
+// keys joined by dots. What is not there is null, empty or 0.
+const Json& field(const Json& object, std::string_view path);
+std::string text_at(const Json& object, std::string_view path);
+std::int64_t number_at(const Json& object, std::string_view path);
+bool is_true_at(const Json& object, std::string_view path);
+std::optional<Time> time_at(const Json& object, std::string_view path);
+const Json::array_t& list_at(const Json& object, std::string_view path);
+
+/// Just these fields of an object.
+Json only(const Json& object, std::initializer_list<const char*> keys);
 
 /// ASCII only, and with no "##" for a CI runner to take as the start of a command.
 inline std::string dump(const Json& document) {

@@ -1,0 +1,88 @@
+// The commands that talk to a service.
+
+#include <fmt/core.h>
+
+#include "ci_tools/cli/commands.h"
+#include "ci_tools/cli/console.h"
+#include "ci_tools/live/pull_triage.h"
+#include "ci_tools/live/sync.h"
+#include "ci_tools/report/safe_text.h"
+
+namespace wick::ci {
+namespace {
+
+Address address_for(const Options& options) {
+  auto address = find_address({.github = options.github,
+                               .gitlab = options.gitlab,
+                               .url = options.inputs.empty() ? "" : options.inputs.front(),
+                               .api_url = options.api_url,
+                               .clone = options.repo});
+  address.queue = options.no_queue ? QueueChoice::Never : address.queue;
+  return address;
+}
+
+template <typename Work>
+auto with_traffic(const Options& options, Work work) {
+  History history(history_for(options));
+  Workers workers(options.threads);
+  Traffic traffic({.calls = options.max_calls,
+                   .connections = options.connections,
+                   .wait_seconds = options.max_wait});
+  traffic.on_wait = complain;
+  const ProgressBar progress([&] {
+    return fmt::format("{}: {} of at most {} calls", traffic.stage(), traffic.calls(),
+                       options.max_calls);
+  });
+  return work(history, traffic, workers);
+}
+
+}  // namespace
+
+Report triage_live(const Options& options) {
+  const bool names_neither = !options.comment && !options.rerun;
+  const PullRequest request{
+      .address = address_for(options),
+      .repository = options.repo,
+      .config = options.config,
+      .save_to = options.save,
+      .wishes = {.comment = options.comment || (options.dry_run && names_neither),
+                 .rerun = options.rerun || (options.dry_run && names_neither),
+                 .is_dry_run = options.dry_run}};
+  return with_traffic(options, [&](History& history, Traffic& traffic, Workers& workers) {
+    return triage_pull(request, history, traffic, workers);
+  });
+}
+
+int run_sync(const Options& options) {
+  const SyncRequest request{.address = address_for(options),
+                            .branch = options.branch,
+                            .config = options.config,
+                            .days = options.days};
+  int calls = 0;
+  const auto [branch, progress, notes] =
+      with_traffic(options, [&](History& history, Traffic& traffic, Workers& workers) {
+        auto synced = sync_branch(request, history, traffic, workers);
+        calls = traffic.calls();
+        return synced;
+      });
+  std::ranges::for_each(notes, complain);
+  if (options.format == "json") {
+    print(dump({{"format", 1},
+                {"branch", branch},
+                {"recorded", progress.recorded},
+                {"unchanged", progress.known},
+                {"left", progress.missed},
+                {"calls", calls}}));
+  } else {
+    print(fmt::format("Recorded {} of {} in {}{}.\n", counted(progress.recorded, "commit"),
+                      printable(branch), counted(static_cast<std::size_t>(calls), "call"),
+                      progress.known > 0 ? fmt::format("; {} had been", progress.known) : ""));
+  }
+  if (progress.missed > 0) {
+    throw Error(fmt::format("{} left: {}. Run this again to go on",
+                            counted(progress.missed, "commit"), progress.problem));
+  }
+  return kNothingBlocks;
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,346 @@
+#include "ci_tools/live/pull_triage.h"
+
+#include <fmt/core.h>
+
+#include "ci_tools/git/diff_json.h"
+#include "ci_tools/live/base.h"
+#include "ci_tools/triage/change.h"
+#include "ci_tools/triage/triage.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr const char* kAgain = "Triage again.";
+constexpr int kCallsForWrites = 20;
+
+bool shows_its_end(const Job& job) {
+  return is_one_of(job.status, {Status::Failed, Status::TimedOut, Status::Cancelled});
+}
+
+/// Whether commits other than the base could change or add to a verdict.
+bool needs_more_history(const Report& report) {
+  return std::ranges::any_of(report.causes, [](const Cause& cause) {
+    const auto verdict = cause.judgement.verdict;
+    return std::ranges::any_of(cause.failures, [&](const JudgedFailure& item) {
+      const auto& failure = item.failure;
+      return failure.specific && !failure.tentative &&
+             (is_one_of(verdict, {Verdict::Unknown, Verdict::BrokenOnBase}) ||
+              !failure.test.empty());
+    });
+  });
+}
+
+/// The jobs whose line is uncertain, and would be less so beside a log in which they pass.
+std::set<std::string> in_need_of_baseline(const Run& run) {
+  std::set<std::string> names;
+  for (const auto& job : run.jobs) {
+    if (job.status == Status::Failed && !job.findings.failures.empty() &&
+        job.findings.failures[0].tentative) {
+      names.insert(job.name);
+    }
+  }
+  return names;
+}
+
+class PullTriage {
+ public:
+  PullTriage(const PullRequest& request, History& history, Traffic& traffic, Workers& workers)
+      : request_(&request),
+        history_(&history),
+        traffic_(&traffic),
+        workers_(&workers),
+        collector_(request.address, history, traffic, workers),
+        case_{.source = {.folder = collector_.folder(), .run = {}}} {}
+
+  Report run() {
+    const auto& wishes = request_->wishes;
+    const int budget = traffic_->limits().calls;
+    const int for_writes =
+        wishes.comment || wishes.rerun ? std::min(kCallsForWrites, budget / 5) : 0;
+    traffic_->reserve(for_writes);
+    list_jobs();
+    // However many jobs failed, there must be calls left for the base.
+    traffic_->reserve(for_writes + (traffic_->calls_left() / 3));
+    traffic_->set_stage("Fetching logs");
+    collector_.fetch_logs(own_, shows_its_end);
+    traffic_->reserve(for_writes);
+    settle_on_base();
+    traffic_->set_stage("Fetching the base");
+    collect_base();
+    if (auto report = judge_case(case_, history_, *workers_, ""); !wanted_.families.empty()) {
+      traffic_->set_stage("Fetching the history");
+      collect_baselines();
+      if (needs_more_history(report)) {
+        collect_history();
+      }
+    }
+    auto report = judge_case(case_, history_, *workers_, request_->save_to);
+    traffic_->reserve(0);
+    traffic_->set_stage("Writing");
+    act(service(), pull_, own_.jobs, case_.config.pulls, wishes, report);
+    report.calls = traffic_->calls();
+    return report;
+  }
+
+ private:
+  [[nodiscard]] Service& service() const { return collector_.service(); }
+
+  void find_pull() {
+    const auto& address = request_->address;
+    const auto number = address.pull != 0 ? address.pull : service().find_pull(address);
+    if (number == 0) {
+      throw Error(address.head_branch.empty() && address.head_commit.empty()
+                      ? fmt::format("name a pull request, as in {}#17", address.repo)
+                      : fmt::format("{} has no open pull request from {}", address.repo,
+                                    address.head_branch.empty() ? short_commit(address.head_commit)
+                                                                : address.head_branch));
+    }
+    try {
+      pull_ = service().pull(number);
+    } catch (const CallError& error) {
+      throw Error(
+          fmt::format("{}#{}: {}{}", address.repo, number, error.what(),
+                      error.is_gone() ? "; check the name, and that the token may read it" : ""));
+    }
+    if (pull_.head.empty() || pull_.target.empty()) {
+      throw Error("the answer does not describe a pull request; check --api-url");
+    }
+  }
+
+  void list_jobs() {
+    traffic_->set_stage("Listing jobs");
+    find_pull();
+    traffic_->together({[&] { checks_ = service().checks(pull_, request_->address); },
+                        [&] { read_diff(); }, [&] { find_pull_below(); }});
+    own_.jobs = std::move(checks_.jobs);
+    auto& run = own_.run;
+    run.repo = lowercase(request_->address.repo);
+    run.commit = checks_.commit;
+    run.time = checks_.time.value_or(now());
+    run.pull = {.number = pull_.number, .author = pull_.author, .target = pull_.target, .base = {}};
+    case_.evidence.lists_every_attempt = true;
+    case_.evidence.landed_as = pull_.landed_as;
+    if (checks_.is_in_queue) {
+      case_.notes.emplace_back("This is the run of the merge queue.");
+    }
+  }
+
+  void read_diff() {
+    const auto name = fmt::format("diff {} {} {}", pull_.target, pull_.head, pull_.diff_version);
+    try {
+      if (!pull_.too_many_files.empty()) {
+        throw CallError(pull_.too_many_files);
+      }
+      case_.evidence.diff = diff_from_json(remembered(
+          collector_.memory(), name, [&] { return diff_to_json(service().changes(pull_)); }));
+    } catch (const CallError& error) {
+      diff_problem_ = error.what();
+    }
+  }
+
+  void find_pull_below() {
+    if (pull_.targets_default_branch) {
+      return;
+    }
+    Address below;
+    below.head_branch = pull_.target;
+    try {
+      if (const auto number = service().find_pull(below); number != 0) {
+        case_.evidence.trunk = service().pull(number).target;
+        case_.evidence.pull_below = number;
+      }
+    } catch (const CallError& error) {
+      below_problem_ = error.what();
+    }
+  }
+
+  void add_base_gap(const std::string& what, const std::string& problem) {
+    case_.evidence.gaps.push_back(
+        {.voids = {Verdict::BrokenOnBase},
+         .reason = fmt::format("{} could not be looked up: {}.", what, problem),
+         .next_step = kAgain});
+    case_.notes.push_back(case_.evidence.gaps.back().reason);
+  }
+
+  void choose_base() {
+    const auto base = checks_.base.empty()
+                          ? find_base(collector_, pull_, own_.jobs)
+                          : Base{.commit = checks_.base, .problem = {}, .jobs_with_another = {}};
+    own_.run.pull = {.number = pull_.number,
+                     .author = pull_.author,
+                     .target = pull_.target,
+                     .base = base.commit};
+    if (base.commit.empty()) {
+      add_base_gap("The base", base.problem);
+    }
+    for (const auto& job : base.jobs_with_another) {
+      case_.evidence.gaps.push_back(
+          {.voids = {Verdict::BrokenOnBase},
+           .reason = "Its log shows that it was merged with another base.",
+           .next_step = "Push again, so that all jobs test one merge.",
+           .job = job});
+    }
+  }
+
+  void complete_diff() {
+    auto& evidence = case_.evidence;
+    if (const auto& base = own_.run.base();
+        !evidence.diff && !request_->repository.empty() && !base.empty()) {
+      const Repository clone(request_->repository);
+      const auto head = clone.commit(pull_.head, "the pull request's head");
+      evidence.diff = clone.diff(clone.merge_base(clone.commit(base, "the base"), head), head);
+    }
+    if (evidence.diff) {
+      auto& files = own_.run.changed_files.emplace();
+      std::ranges::transform(*evidence.diff, std::back_inserter(files), &ChangedFile::path);
+      return;
+    }
+    evidence.gaps.push_back(
+        {.voids = {Verdict::Flaky, Verdict::Infrastructure},
+         .reason = fmt::format("The changed files are not all known: {}.", diff_problem_),
+         .next_step = "Pass --repo with a clone that has the change, or triage again."});
+    case_.notes.push_back(evidence.gaps.back().reason);
+  }
+
+  void read_settings() {
+    const auto& base = own_.run.base();
+    const auto& commit = base.empty() ? pull_.branched_from : base;
+    if (!request_->config.empty()) {
+      case_.config = read_config(request_->config);
+    } else if (auto config =
+                   commit.empty() ? std::nullopt : collector_.config_at(commit, case_.notes)) {
+      case_.config = std::move(*config);
+    } else {
+      case_.config = base_config("", own_.run, case_.evidence, case_.notes);
+    }
+    collector_.use(case_.config);
+  }
+
+  void settle_on_base() {
+    choose_base();
+    complete_diff();
+    read_settings();
+    collector_.settle(own_, {});
+    collector_.fetch_logs(own_, shows_its_end);
+    if (own_.jobs.empty()) {
+      own_.jobs.push_back(
+          stand_in("CI", Status::Pending, Obstacle::None, "No CI has reported on this commit"));
+    }
+    collector_.record(own_);
+    auto& run = case_.source.run = own_.run;
+    for (const auto& remote : own_.jobs) {
+      run.jobs.push_back(remote.job);
+      if (!remote.job.log.empty()) {
+        wanted_.families.insert(shard_of(remote.job.name).family);
+        wanted_.elsewhere = wanted_.elsewhere || remote.is_elsewhere;
+      }
+    }
+  }
+
+  /// In a merge queue the base is either on the branch, or the entry that is ahead of this one.
+  void find_entry_ahead(const RemoteCommit& base) {
+    if (checks_.is_in_queue && base.landed_pull != 0 &&
+        service().merge_base(pull_.target, base.hash) != base.hash) {
+      case_.evidence.pull_below = base.landed_pull;
+      case_.evidence.trunk = pull_.target;
+    }
+  }
+
+  [[nodiscard]] Collector::Order base_order() const {
+    const auto below = case_.evidence.pull_below;
+    return {.branch = below != 0 ? "" : pull_.target,
+            .recorded_as = below != 0 ? fmt::format("pull/{}", below) : pull_.target,
+            .wanted = wanted_,
+            .refreshes = true};
+  }
+
+  void collect_base() {
+    if (wanted_.families.empty() || own_.run.base().empty()) {
+      return;
+    }
+    const auto name = fmt::format("The base, {},", short_commit(own_.run.base()));
+    try {
+      if (!below_problem_.empty()) {
+        throw CallError(below_problem_);
+      }
+      line_ = collector_.line_from(own_.run.base());
+      find_entry_ahead(line_[0]);
+      if (const auto progress = collector_.collect(std::span(line_).first(1), base_order());
+          progress.missed > 0) {
+        throw CallError(progress.problem);
+      }
+    } catch (const CallError& error) {
+      add_base_gap(name, error.what());
+    }
+  }
+
+  void collect_baselines() {
+    auto order = base_order();
+    order.passing_logs = in_need_of_baseline(case_.source.run);
+    if (!order.passing_logs.empty() && !line_.empty()) {
+      collector_.collect(std::span(line_).first(1), order);
+      case_.is_classified = false;
+    }
+  }
+
+  void collect_history() {
+    const auto& branch = case_.evidence.trunk.empty() ? pull_.target : case_.evidence.trunk;
+    const auto& base = own_.run.base();
+    const auto& settings = case_.config;
+    std::string problem;
+    try {
+      auto line = service().first_parents(branch);
+      // The base's own line goes further back, and the branch's may not reach the base at all.
+      if (case_.evidence.pull_below == 0 && !line_.empty()) {
+        const auto place = std::ranges::find(line, base, &RemoteCommit::hash);
+        line.erase(place == line.end() ? line.begin() : place, line.end());
+        line.insert(line.end(), line_.begin(), line_.end());
+      }
+      const auto since =
+          own_.run.time.value_or(now()) - std::chrono::days(settings.triage.flake_days);
+      std::vector<RemoteCommit> commits;
+      for (const auto& commit : around(line, base)) {
+        const bool has_change =
+            pull_.landed_at && commit.time >= *pull_.landed_at - std::chrono::minutes(1);
+        const bool is_near = std::ssize(commits) < 2L * settings.triage.red_streak;
+        if (std::ssize(commits) < settings.pulls.history_commits && !has_change &&
+            (is_near || commit.time >= since)) {
+          commits.push_back(commit);
+        }
+      }
+      const auto progress =
+          collector_.collect(commits, {.branch = branch, .recorded_as = branch, .wanted = wanted_});
+      problem = progress.problem;
+    } catch (const CallError& error) {
+      problem = error.what();
+    }
+    if (!problem.empty()) {
+      case_.notes.push_back(
+          fmt::format("Some of the history of {} is missing, and another call goes on with it: {}.",
+                      branch, problem));
+    }
+  }
+
+  const PullRequest* request_;
+  History* history_;
+  Traffic* traffic_;
+  Workers* workers_;
+  Collector collector_;
+  Case case_;
+  RemotePull pull_;
+  Checks checks_;
+  Gathered own_;
+  Wanted wanted_;
+  std::vector<RemoteCommit> line_;  ///< the base and its first parents
+  std::string diff_problem_;
+  std::string below_problem_;
+};
+
+}  // namespace
+
+Report triage_pull(const PullRequest& request, History& history, Traffic& traffic,
+                   Workers& workers) {
+  return PullTriage(request, history, traffic, workers).run();
+}
+
+}  // namespace wick::ci

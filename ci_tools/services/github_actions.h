@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ci_tools/services/common.h"
+
+namespace wick::ci {
+
+/// Turns GitHub's workflow runs into jobs. A job is named after its workflow's file, as in
+/// "ci / test", since a run's own name can differ from run to run.
+class Actions {
+ public:
+  /// `repo` is the repository's path in the API.
+  Actions(Api& api, Memory& memory, std::string repo)
+      : api_(&api), memory_(&memory), repo_(std::move(repo)) {}
+
+  /// The workflow runs of a commit, of any event.
+  Json runs_at(const std::string& commit);
+
+  /// The jobs of every attempt. Of each workflow, only the runs of the first of `events` that has
+  /// any count. With `adds_twins`, so does a job that fails only under a later event.
+  std::vector<RemoteJob> jobs(const Json& runs, const std::vector<std::string>& events,
+                              const Wanted& wanted, bool adds_twins = false);
+
+  /// The failures that GitHub notes on a job's page.
+  std::string annotations(const std::string& check);
+
+ private:
+  std::vector<RemoteJob> jobs_of_runs(const std::vector<const Json*>& newest_first);
+  std::vector<RemoteJob> jobs_of(const Json& run);
+  void explain_no_start(RemoteJob& remote, const std::string& id);
+  Json listed_jobs(const Json& run);
+  [[nodiscard]] RemoteJob read_job(const Json& listed, const Json& run) const;
+
+  Api* api_;
+  Memory* memory_;
+  std::string repo_;
+};
+
+}  // namespace wick::ci

@@ -1,0 +1,388 @@
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "ci_tools/environment.h"
+#include "ci_tools/services/common.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr int kDeepestPipeline = 4;
+
+Endpoint endpoint_for(const Address& address, Traffic& traffic) {
+  Endpoint endpoint{
+      .name = "GitLab",
+      .root = address.api_url,
+      .token_advice = "set GITLAB_TOKEN to a token with the scope read_api, or api to write"};
+  if (const auto token = token_from({"GITLAB_TOKEN"}, traffic); !token.empty()) {
+    endpoint.headers.push_back("PRIVATE-TOKEN: " + token);
+  }
+  return endpoint;
+}
+
+void read_status(const Json& listed, Job& job) {
+  const auto word = text_at(listed, "status");
+  job.allow_failure = is_true_at(listed, "allow_failure");
+  set_status(job, word,
+             {{"success", Status::Passed},
+              {"failed", Status::Failed},
+              {"skipped", Status::Skipped},
+              {"canceled", Status::Cancelled},
+              {"canceling", Status::Pending},
+              {"created", Status::Pending},
+              {"pending", Status::Pending},
+              {"preparing", Status::Pending},
+              {"running", Status::Pending},
+              {"scheduled", Status::Pending},
+              {"waiting_for_resource", Status::Pending},
+              {"waiting_for_callback", Status::Pending},
+              {"manual", job.allow_failure ? Status::Skipped : Status::Pending}});
+  if (word == "manual" && !job.allow_failure) {
+    job.obstacle = Obstacle::NeedsApproval;
+  }
+  const auto reason = word == "failed" ? text_at(listed, "failure_reason") : "";
+  if (field(listed, "started_at").is_null() &&
+      is_one_of<std::string_view>(reason, {"runner_system_failure", "scheduler_failure",
+                                           "api_failure", "stuck_or_timeout_failure"})) {
+    job.status = Status::NotStarted;
+  } else if (contains(reason, "timeout")) {
+    job.status = Status::TimedOut;
+  }
+}
+
+class GitLab final : public Service {
+ public:
+  GitLab(const Address& address, Traffic& traffic, Memory& memory)
+      : api_(endpoint_for(address, traffic), traffic),
+        memory_(&memory),
+        project_("/projects/" + url_escape(address.repo)) {}
+
+  Api& api() override { return api_; }
+  std::string default_branch() override { return text_at(api_.get(project_), "default_branch"); }
+
+  std::int64_t find_pull(const Address& address) override {
+    if (address.head_branch.empty() && address.head_commit.empty()) {
+      return 0;
+    }
+    const auto path =
+        address.head_branch.empty()
+            ? fmt::format("/repository/commits/{}/merge_requests", url_escape(address.head_commit))
+            : "/merge_requests?state=opened&source_branch=" + url_escape(address.head_branch);
+    std::int64_t number = 0;
+    for (const auto& request : api_.list(project_ + path)) {
+      // A fork can have a branch of the same name.
+      const bool is_from_fork =
+          field(request, "source_project_id") != field(request, "target_project_id");
+      if (text_at(request, "sha") == address.head_commit ||
+          (number == 0 && (!is_from_fork || lowercase(text_at(request, "author.username")) ==
+                                                lowercase(address.head_owner)))) {
+        number = number_at(request, "iid");
+      }
+    }
+    return number;
+  }
+
+  RemotePull pull(std::int64_t number) override {
+    const auto json = api_.get(request_path(number));
+    RemotePull pull;
+    pull.number = number;
+    pull.author = text_at(json, "author.username");
+    pull.head = text_at(json, "sha");
+    pull.target = text_at(json, "target_branch");
+    for (const auto& label : list_at(json, "labels")) {
+      pull.labels.push_back(text_at(label, ""));
+    }
+    pull.landed_at = time_at(json, "merged_at");
+    for (const auto* key : {"sha", "squash_commit_sha", "merge_commit_sha"}) {
+      pull.landed_as =
+          pull.landed_at && !text_at(json, key).empty() ? text_at(json, key) : pull.landed_as;
+    }
+    pull.diff_version = pull.branched_from = text_at(json, "diff_refs.base_sha");
+    if (const auto count = text_at(json, "changes_count"); count.ends_with('+')) {
+      pull.too_many_files = "GitLab lists no more than " + count.substr(0, count.size() - 1);
+    }
+    const std::scoped_lock lock(lock_);
+    pipelines_[number] = field(json, "head_pipeline");
+    return pull;
+  }
+
+  Diff changes(const RemotePull& pull) override {
+    Diff diff;
+    for (const auto& file : api_.list(request_path(pull.number) + "/diffs")) {
+      diff.push_back(
+          {.path = text_at(file, "new_path"), .lines = lines_of_patch(text_at(file, "diff"))});
+      if (text_at(file, "old_path") != text_at(file, "new_path")) {
+        diff.push_back({.path = text_at(file, "old_path"), .lines = {}});
+      }
+    }
+    return diff;
+  }
+
+  Checks checks(const RemotePull& pull, const Address& /*address*/) override {
+    std::unique_lock lock(lock_);
+    const auto pipeline = pipelines_[pull.number];
+    lock.unlock();
+    Checks checks{.commit = pull.head,
+                  .time = time_at(pipeline, "created_at"),
+                  .base = pull.branched_from,
+                  .jobs = {}};
+    const auto tested = text_at(pipeline, "sha");
+    checks.is_in_queue = text_at(pipeline, "ref").ends_with("/train");
+    if (!pipeline.is_null() && tested != pull.head) {
+      // A pipeline for merged results, or one that a push has since outdated.
+      const auto path =
+          fmt::format("{}/repository/commits/{}", project_of(pipeline), url_escape(tested));
+      const auto commit = remembered(*memory_, api_.root() + path,
+                                     [&] { return only(api_.get(path), {"parent_ids"}); });
+      const auto& parents = list_at(commit, "parent_ids");
+      if (!checks.is_in_queue && (parents.size() != 2 || parents[1] != pull.head)) {
+        return checks;
+      }
+      checks.base = parents.empty() ? "" : text_at(parents[0], "");
+    }
+    if (!pipeline.is_null()) {
+      checks.jobs = jobs_of(pipeline, "", 1);
+      add_listed(checks.jobs, "other checks", [&] { return jobs_elsewhere(pull.head); });
+    }
+    return checks;
+  }
+
+  std::vector<RemoteJob> jobs_at(const std::string& commit, const std::string& branch,
+                                 const Wanted& wanted) override {
+    const auto ref = branch.empty() ? "" : "&ref=" + url_escape(branch);
+    std::vector<RemoteJob> jobs;
+    for (const auto& pipeline :
+         api_.list(project_ + "/pipelines?sha=" + url_escape(commit) + ref)) {
+      // Newest first. A schedule or a trigger may run other steps under the same names.
+      if (is_one_of<std::string>(text_at(pipeline, "source"),
+                                 {"", "push", "merge_request_event"})) {
+        jobs = jobs_of(pipeline, "", 1);
+        break;
+      }
+    }
+    if (wanted.everything || wanted.elsewhere) {
+      std::ranges::move(jobs_elsewhere(commit), std::back_inserter(jobs));
+    }
+    return jobs;
+  }
+
+  std::string explain(const RemoteJob& job) override {
+    return job.api == &api_
+               ? text_at(api_.get(job.log.substr(0, job.log.rfind('/'))), "failure_reason")
+               : "";
+  }
+
+  std::vector<RemoteCommit> first_parents(const std::string& ref) override {
+    const auto page =
+        api_.get(project_ +
+                 "/repository/commits?first_parent=true&per_page=100&ref_name=" + url_escape(ref));
+    std::vector<RemoteCommit> line;
+    for (const auto& listed : list_at(page, "")) {
+      const auto& parents = list_at(listed, "parent_ids");
+      auto& commit = line.emplace_back();
+      commit.hash = text_at(listed, "id");
+      commit.parent = parents.empty() ? "" : text_at(parents[0], "");
+      commit.time = time_at(listed, "committed_date").value_or(now());
+      RE2::PartialMatch(text_at(listed, "message"), R"(See merge request \S*!(\d+)\s*$)",
+                        &commit.landed_pull);
+    }
+    return line;
+  }
+
+  std::string merge_base(const std::string& a, const std::string& b) override {
+    return text_at(api_.get(fmt::format("{}/repository/merge_base?refs%5B%5D={}&refs%5B%5D={}",
+                                        project_, url_escape(a), url_escape(b))),
+                   "id");
+  }
+
+  std::optional<std::string> file(const std::string& commit, const std::string& path) override {
+    return api_.raw(fmt::format("{}/repository/files/{}/raw?ref={}", project_, url_escape(path),
+                                url_escape(commit)));
+  }
+
+  std::optional<Comment> own_comment(std::int64_t pull, const std::string& marker) override {
+    const auto me = number_at(api_.get("/user"), "id");
+    for (const auto& note : api_.list(request_path(pull) + "/notes?sort=asc")) {
+      if (number_at(note, "author.id") == me && text_at(note, "body").starts_with(marker)) {
+        return Comment{.id = number_at(note, "id"), .body = text_at(note, "body")};
+      }
+    }
+    return std::nullopt;
+  }
+
+  // A line that starts with a slash is a quick action, such as /merge.
+  [[nodiscard]] std::string as_comment(const std::string& markdown) const override {
+    return replace_all(markdown, "\n/", "\n /");
+  }
+
+  void write_comment(std::int64_t pull, const Comment& comment) override {
+    const auto notes = request_path(pull) + "/notes";
+    api_.write(comment.id == 0 ? "POST" : "PUT",
+               comment.id == 0 ? notes : fmt::format("{}/{}", notes, comment.id),
+               {{"body", comment.body}});
+  }
+
+  [[nodiscard]] std::vector<Rerun> plan_reruns(const std::vector<RemoteJob>& jobs,
+                                               const std::set<std::string>& chosen) const override {
+    std::vector<Rerun> plan;
+    for (const auto& remote : jobs) {
+      if (chosen.contains(remote.job.name)) {
+        plan.push_back({.jobs = {remote.job.name}, .path = remote.rerun});
+      }
+    }
+    return plan;
+  }
+
+ private:
+  [[nodiscard]] std::string request_path(std::int64_t number) const {
+    return fmt::format("{}/merge_requests/{}", project_, number);
+  }
+
+  /// A pipeline may run in a fork, or in another project that this one triggers.
+  [[nodiscard]] std::string project_of(const Json& pipeline) const {
+    const auto id = number_at(pipeline, "project_id");
+    return id == 0 ? project_ : fmt::format("/projects/{}", id);
+  }
+
+  /// The pipeline's `jobs` or `bridges`, oldest first.
+  Json listed(const Json& pipeline, const std::string& what) {
+    const auto path =
+        fmt::format("{}/pipelines/{}/{}", project_of(pipeline), number_at(pipeline, "id"), what);
+    auto items = api_.list(path);
+    auto& all = items.get_ref<Json::array_t&>();
+    std::ranges::sort(all, {}, [](const Json& item) { return number_at(item, "id"); });
+    all.erase(std::ranges::unique(all, {}, [](const Json& item) { return number_at(item, "id"); })
+                  .begin(),
+              all.end());
+    return items;
+  }
+
+  std::vector<RemoteJob> own_jobs(const Json& pipeline, const std::string& prefix) {
+    const auto fetch = [&] {
+      return array_of(listed(pipeline, "jobs?include_retried=true"), [](const Json& job) {
+        return only(job, {"id", "name", "status", "allow_failure", "failure_reason", "started_at",
+                          "finished_at", "web_url"});
+      });
+    };
+    // A retry, or a job started by hand, makes the pipeline run again and moves its time.
+    const bool has_ended =
+        is_one_of<std::string>(text_at(pipeline, "status"), {"success", "failed"}) &&
+        !text_at(pipeline, "updated_at").empty();
+    const auto all =
+        has_ended
+            ? remembered(*memory_,
+                         fmt::format("{}/pipelines/{} {}", api_.root(), number_at(pipeline, "id"),
+                                     text_at(pipeline, "updated_at")),
+                         fetch)
+            : fetch();
+    std::string own;
+    for (const auto& job : all) {
+      own = environment("CI_JOB_ID") == std::to_string(number_at(job, "id")) ? text_at(job, "name")
+                                                                             : own;
+    }
+    std::vector<RemoteJob> jobs;
+    std::map<std::string, int> attempts;
+    for (const auto& job : all) {
+      if (const auto name = text_at(job, "name"); name != own) {
+        const auto path = fmt::format("{}/jobs/{}", project_of(pipeline), number_at(job, "id"));
+        RemoteJob remote{.job = {}, .api = &api_, .log = path + "/trace", .rerun = path + "/retry"};
+        remote.job.name = prefix + name;
+        remote.job.attempt = ++attempts[name];
+        remote.job.url = text_at(job, "web_url");
+        remote.job.seconds = seconds_between(job, "started_at", "finished_at");
+        read_status(job, remote.job);
+        remote.api = field(job, "started_at").is_null() && remote.job.status != Status::Failed
+                         ? nullptr
+                         : &api_;
+        jobs.push_back(std::move(remote));
+      }
+    }
+    return jobs;
+  }
+
+  std::vector<RemoteJob> child_jobs(const Json& pipeline, const std::string& prefix, int depth) {
+    const auto bridges = listed(pipeline, "bridges");
+    std::vector<std::vector<RemoteJob>> lists(bridges.size());
+    api_.traffic().each(bridges.size(), [&](std::size_t i) {
+      const auto& bridge = bridges[i];
+      const auto name = prefix + text_at(bridge, "name");
+      if (const auto& child = field(bridge, "downstream_pipeline"); !child.is_null()) {
+        lists[i] = jobs_of(child, name + " / ", depth + 1);
+        for (auto& remote : lists[i]) {
+          remote.job.allow_failure =
+              remote.job.allow_failure || is_true_at(bridge, "allow_failure");
+        }
+      } else {
+        auto& job = lists[i]
+                        .emplace_back(stand_in(name, Status::Pending, Obstacle::None, "",
+                                               text_at(bridge, "web_url")))
+                        .job;
+        read_status(bridge, job);
+        if (text_at(bridge, "status") == "failed") {
+          job.obstacle = Obstacle::FailedToStart;
+          job.unreadable = "GitLab says " + text_at(bridge, "failure_reason");
+        }
+      }
+    });
+    std::vector<RemoteJob> jobs;
+    for (auto& list : lists) {
+      std::ranges::move(list, std::back_inserter(jobs));
+    }
+    return jobs;
+  }
+
+  std::vector<RemoteJob> jobs_of(const Json& pipeline, const std::string& prefix, int depth) {
+    const auto name = prefix + "pipeline";
+    std::vector<RemoteJob> jobs;
+    std::vector<RemoteJob> children;
+    api_.traffic().together(
+        {[&] { add_listed(jobs, name, [&] { return own_jobs(pipeline, prefix); }); },
+         [&] {
+           add_listed(children, prefix + "child pipelines", [&] {
+             if (depth > kDeepestPipeline) {
+               throw CallError("pipelines nest too deep");
+             }
+             return child_jobs(pipeline, prefix, depth);
+           });
+         }});
+    std::ranges::move(children, std::back_inserter(jobs));
+    if (jobs.empty() && text_at(pipeline, "source") != "external" &&
+        environment("CI_PIPELINE_ID") != std::to_string(number_at(pipeline, "id"))) {
+      auto& job = jobs.emplace_back(stand_in(name, Status::Pending, Obstacle::None, "",
+                                             text_at(pipeline, "web_url")))
+                      .job;
+      read_status(pipeline, job);
+      if (job.status == Status::Failed && job.obstacle == Obstacle::None) {
+        job.obstacle = Obstacle::FailedToStart;
+        job.unreadable = text_at(pipeline, "yaml_errors");
+      }
+    }
+    return jobs;
+  }
+
+  /// GitLab lists its own jobs among the statuses too. It gives the others a stage of their own.
+  std::vector<RemoteJob> jobs_elsewhere(const std::string& commit) {
+    std::vector<RemoteJob> jobs;
+    for (const auto& status : api_.list(fmt::format(
+             "{}/repository/commits/{}/statuses?stage=external", project_, url_escape(commit)))) {
+      read_status(status, jobs.emplace_back(job_elsewhere(text_at(status, "name"),
+                                                          text_at(status, "target_url")))
+                              .job);
+    }
+    return jobs;
+  }
+
+  Api api_;
+  Memory* memory_;
+  std::string project_;
+  std::mutex lock_;
+  std::map<std::int64_t, Json> pipelines_;  ///< the head pipeline of each merge request
+};
+
+}  // namespace
+
+std::unique_ptr<Service> open_gitlab(const Address& address, Traffic& traffic, Memory& memory) {
+  return std::make_unique<GitLab>(address, traffic, memory);
+}
+
+}  // namespace wick::ci

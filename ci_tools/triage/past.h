@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "ci_tools/config/settings.h"
+#include "ci_tools/history/history.h"
+#include "ci_tools/triage/evidence.h"
+
+namespace wick::ci {
+
+/// The part of the history that bears on one run. An `index` is a place in the evidence's history.
+class Past {
+ public:
+  /// Gives the evidence its history, as yet without jobs.
+  Past(History& history, const Run& run, const TriageSettings& settings, Evidence& evidence);
+
+  /// The index of the run, at the base or before it, in which the job last passed and left a log;
+  /// and that log, compressed. Thread-safe.
+  std::optional<std::pair<std::size_t, std::string>> passing_log(const std::string& job);
+
+  /// What that log holds. Thread-safe.
+  std::optional<Baseline> baseline(const Job& job, const PatternSet& patterns);
+
+  /// Call it when the run's own jobs have their findings.
+  void load_jobs(const Run& run, const PatternSet& patterns, Workers& workers);
+
+  /// The runs that can be witnesses.
+  [[nodiscard]] const std::set<std::size_t>& wanted() const { return wanted_; }
+
+  [[nodiscard]] std::optional<std::string> file(std::size_t index, const Job& job,
+                                                const std::string& path) const;
+
+ private:
+  History* history_;
+  std::mutex history_lock_;
+  Evidence* evidence_;
+  std::vector<RecordedRun> runs_;
+  std::set<std::size_t> wanted_;
+  std::vector<std::size_t> up_to_base_;
+};
+
+}  // namespace wick::ci

@@ -1,0 +1,147 @@
+import json
+
+import gitlab
+from server import Answer
+from support import DISK, FLAKE, LINK, LINT, WickCase
+
+
+class MergeRequests(WickCase):
+    def setUp(self):
+        super().setUp()
+        self.lab = self.start(gitlab.GitLab())
+        self.env["GITLAB_TOKEN"] = gitlab.TOKEN
+        self.target = "--gitlab", "example/parts/gears!17", "--api-url", self.lab.url
+
+    def land(self, jobs):
+        return self.lab.pipeline(self.lab.git.commit(), jobs)
+
+    def test_retried_and_child_jobs_are_judged(self):
+        base = self.land({"build": "success", "lint": LINT, "test": "success"})
+        self.lab.trigger(base, "more", {"lint": LINT})
+        jobs = {"build": LINK, "lint": LINT, "test": [FLAKE, "success"]}
+        pipeline = self.lab.run_request(self.lab.open_request(), jobs)
+        self.lab.trigger(pipeline, "more", {"lint": LINT, "package": DISK}, project=8)
+        self.lab.page_size = 2
+        expected = {
+            "build": "introduced",
+            "lint": "broken_on_base",
+            "test": "flaky",
+            "more / lint": "broken_on_base",
+            "more / package": "infrastructure",
+        }
+        self.assertEqual(self.triage(status=1), expected)
+        self.lab.requests = []
+        self.target = (
+            f"{self.lab.origin}/example/parts/gears/-/merge_requests/17/diffs",
+            *self.target[2:],
+        )
+        self.assertEqual(self.triage(), expected)
+        self.assertEqual(self.lab.seen("/(trace|jobs|diffs)$"), [])
+
+    def test_merged_results_and_trains_name_their_base(self):
+        self.land({"lint": LINT})
+        request = self.lab.open_request()
+        mended = self.land({"lint": "success"})["sha"]
+        merge = self.lab.git.commit("merge", on=mended, merges=request["sha"])
+        for ref in ("merge", "train"):
+            self.lab.run_request(
+                request, {"lint": LINT}, sha=merge, ref=f"refs/merge-requests/17/{ref}"
+            )
+            self.assertEqual(self.triage(), {"lint": "introduced"})
+            self.assertEqual(self.report["base"], mended)
+
+    def test_the_one_below_in_a_stack(self):
+        self.land({"build": "success"})
+        self.lab.run_request(self.lab.open_request(16), {"build": LINK})
+        self.lab.run_request(self.lab.open_request(17, "topic-16"), {"build": LINK})
+        self.triage(status=0)
+        self.assertIn("pull request 16", self.cause_of("build")["reason"])
+
+    def test_statuses(self):
+        self.land({})
+        request = self.lab.open_request()
+        stuck = {
+            "status": "failed",
+            "failure_reason": "stuck_or_timeout_failure",
+            "started_at": None,
+        }
+        jobs = {
+            "stuck": stuck,
+            "gate": "manual",
+            "optional": {"status": "manual", "allow_failure": True},
+            "soft": {"status": "failed", "allow_failure": True},
+            "later": "created",
+            "odd": "hibernating",
+        }
+        self.lab.run_request(request, jobs)
+        status = {"name": "jenkins", "status": "failed", "target_url": "https://ci.example/1"}
+        self.lab.statuses.append((request["sha"], status))
+        self.assertEqual(self.triage()["stuck"], "infrastructure")
+        self.assertEqual(
+            {job["name"]: (job.get("obstacle"), job["blocks"]) for job in self.report["jobs"]},
+            {
+                "stuck": (None, False),
+                "gate": ("needs_approval", True),
+                "soft": (None, False),
+                "later": (None, True),
+                "odd": ("unknown_status", True),
+                "jenkins": ("not_scanned", True),
+            },
+        )
+
+    def test_a_missing_outdated_or_invalid_pipeline_is_no_pass(self):
+        old = self.land({"build": "success"})
+        request = self.lab.open_request()
+        for request["head_pipeline"] in (None, old):
+            self.triage()
+            self.assert_unknown("CI", "No CI has reported")
+        self.lab.run_request(request, {}, yaml_errors="jobs:test config contains unknown keys")
+        self.triage()
+        self.assert_unknown("pipeline", "unknown keys")
+
+    def test_failed_look_ups(self):
+        self.land({})
+        self.lab.run_request(self.lab.open_request(changes_count="1000+"), {"package": DISK})
+        self.lab.fail("/bridges", Answer(429, "Retry later", {"Retry-After": 0}))
+        self.triage()
+        self.assert_unknown("package", "no more than 1000")
+        self.assert_unknown("child pipelines", "429")
+        self.env["GITLAB_TOKEN"] = "wrong"
+        self.assertIn("GITLAB_TOKEN", self.wick("triage", *self.target, status=2).stderr)
+
+    def test_a_note_holds_no_quick_action_and_only_excused_jobs_are_retried(self):
+        self.land({"build": "success"})
+        pipeline = self.lab.run_request(self.lab.open_request(), {"build": LINK, "package": DISK})
+        self.lab.notes.append({"id": 1, "author": {"id": 6}, "body": "<!-- wick triage -->"})
+        for _ in range(2):
+            self.triage("--comment")
+        self.assertIn(" /usr/bin/ld.bfd", self.lab.notes[1]["body"])
+        self.assertNotIn("\n/", self.lab.notes[1]["body"])
+        for _ in range(2):
+            self.triage("--comment", "--rerun")
+        self.assertEqual([each.method for each in self.lab.writes()], ["POST", "POST", "PUT"])
+        self.assertEqual(
+            [job["name"] for job in self.lab.jobs[pipeline["id"]]], ["package", "package", "build"]
+        )
+
+    def test_inside_a_pipeline_its_own_job_is_ignored(self):
+        self.land({"build": "success"})
+        pipeline = self.lab.run_request(self.lab.open_request(), {"build": LINK}, status="running")
+        own = self.lab.add_job(pipeline, "triage", "running")
+        self.target = ()
+        self.env |= {
+            "GITLAB_CI": "true",
+            "CI_API_V4_URL": self.lab.url,
+            "CI_PROJECT_PATH": "example/parts/gears",
+            "CI_JOB_ID": str(own["id"]),
+        }
+        for name, value in (("CI_COMMIT_BRANCH", "topic-17"), ("CI_MERGE_REQUEST_IID", "17")):
+            self.env[name] = value
+            self.assertEqual(self.triage(), {"build": "introduced"})
+
+    def test_sync(self):
+        for result in ("success", [FLAKE, "success"]):
+            self.land({"test": result})
+        self.wick("sync", "--gitlab", "example/parts/gears", *self.target[2:], status=0)
+        (test,) = json.loads(self.wick("flaky", "--format", "json").stdout)["tests"]
+        self.assertEqual((test["failures"], test["tries"], test["seconds"]), (1, 3, 300))
