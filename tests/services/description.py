@@ -31,7 +31,7 @@ def resolved(node):
 
 
 def misfits(value, schema, place):
-    """Fields that the schema lacks or gives another type. Missing ones and new words are allowed."""
+    """Fields that the schema lacks or gives another type. Missing ones are allowed."""
     schema = resolved(schema)
     if choices := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"):
         return min((misfits(value, choice, place) for choice in choices), key=len)
@@ -46,7 +46,7 @@ def misfits(value, schema, place):
     found = []
     for key, item in value.items() if isinstance(value, dict) else []:
         known = schema.get("properties", {}).get(key)
-                inner = f"{place}.{key}"
+        inner = f"{place}.{key}"
         found += [f"{inner} is unknown"] if known is None else misfits(item, known, inner)
     return found
 
