@@ -1,0 +1,106 @@
+import type { ReactNode } from "react";
+import { plural } from "../format";
+import type { Cause, Failure, PullView } from "../types";
+import { Badge, toneOf } from "./Badge";
+import { Link, LogLink, OutsideLink } from "./Link";
+import { MarkButton } from "./MarkButton";
+import { Some } from "./Some";
+
+interface Shared {
+  view: PullView;
+  /** Absent in the offline report. */
+  onMarked?: () => void;
+}
+
+function Fact({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+function Excerpt({ failure, view, onMarked }: Shared & { failure: Failure }) {
+  const { line, log, signature, text = "", excerpt = text, excerpt_line = line } = failure;
+  if (!line || !excerpt_line) return <p className="muted">{text}</p>;
+  return (
+    <figure className="excerpt">
+      <figcaption>
+        <LogLink log={log ? view.logs[log] : undefined} line={line}>
+          {log ?? failure.job}:{line}
+        </LogLink>
+        {onMarked && signature && (
+          <>
+            <Link to={`causes/${signature}`} params={{ branch: view.target || undefined }}>
+              History
+            </Link>
+            <MarkButton signature={signature} text={text} onMarked={onMarked} />
+          </>
+        )}
+      </figcaption>
+      {excerpt.split("\n").map((content, i) => (
+        <div key={i} className={excerpt_line + i === line ? "line cause" : "line"}>
+          <span className="line-number">{excerpt_line + i}</span>
+          <span>{content}</span>
+        </div>
+      ))}
+      {[failure.explanation, failure.remedy, failure.fixed].map(
+        (advice, i) => advice && <p key={i}>{advice}</p>,
+      )}
+    </figure>
+  );
+}
+
+export function CauseCard({ cause, ...shared }: Shared & { cause: Cause }) {
+  const { changed } = cause;
+  const jobs = new Map(shared.view.report.jobs.map((job) => [job.name, job]));
+  return (
+    <article className={`card ${toneOf(cause.verdict)}`} data-item tabIndex={-1}>
+      <header>
+        <Badge name={cause.verdict} />
+        <h2>{cause.summary}</h2>
+        <span className="muted">
+          {cause.kind} · {plural(cause.jobs.length, "job")}
+        </span>
+      </header>
+      <p>
+        {cause.reason} <strong>{cause.next_step}</strong>
+      </p>
+      <Some first={1} className="stack">
+        {cause.failures.map((failure, i) => (
+          <Excerpt key={i} failure={failure} {...shared} />
+        ))}
+      </Some>
+      <dl className="facts">
+        {changed && (
+          <Fact name="Changed">
+            {changed.file}
+            {changed.line ? `:${changed.line}` : ""} <code>{changed.text}</code>
+          </Fact>
+        )}
+        <Fact name="Jobs">
+          <Some first={8} className="chips">
+            {cause.jobs.map((name) => (
+              <OutsideLink key={name} url={jobs.get(name)?.url}>
+                {name}
+                {jobs.get(name)?.allow_failure && " (may fail)"}
+              </OutsideLink>
+            ))}
+          </Some>
+        </Fact>
+        {cause.evidence.length > 0 && (
+          <Fact name="Evidence">
+            <Some first={2} className="evidence">
+              {cause.evidence.map(({ description, url }, i) => (
+                <OutsideLink key={i} url={url}>
+                  {description}
+                </OutsideLink>
+              ))}
+            </Some>
+          </Fact>
+        )}
+      </dl>
+    </article>
+  );
+}

@@ -1,0 +1,31 @@
+import { type ComponentProps, type ReactNode, useContext } from "react";
+import { pageAddress, RepoContext } from "../repo";
+import type { Params } from "../route";
+
+export function Link({ to, params, ...props }: ComponentProps<"a"> & Target) {
+  const repo = useContext(RepoContext);
+  return repo ? <a href={pageAddress(repo.name, to, params)} {...props} /> : props.children;
+}
+
+interface Target {
+  to: string;
+  params?: Params;
+}
+
+export function LogLink(props: { log?: number; line?: number; children: ReactNode }) {
+  if (!props.log) return props.children;
+  return (
+    <Link to={`logs/${props.log}`} params={{ line: props.line }}>
+      {props.children}
+    </Link>
+  );
+}
+
+export function OutsideLink({ url, children }: { url?: string; children: ReactNode }) {
+  if (!url || !/^https?:\/\//i.test(url)) return children;
+  return (
+    <a href={url} rel="noreferrer">
+      {children}
+    </a>
+  );
+}

@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { Empty } from "./States";
+
+export interface Column<T> {
+  title: string;
+  cell: (row: T) => ReactNode;
+  /** The main column takes the spare width; the others stay on one line unless they wrap. */
+  kind?: "main" | "number" | "wrap";
+}
+
+export function Table<T>(props: { rows: T[]; columns: Column<T>[]; empty?: ReactNode }) {
+  const { rows, columns, empty } = props;
+  if (!rows.length) return <Empty>{empty}</Empty>;
+  return (
+    <table className="list">
+      <thead>
+        <tr>
+          {columns.map(({ title, kind }) => (
+            <th key={title} className={kind}>
+              {title}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, i) => (
+          <tr key={i} data-item tabIndex={-1}>
+            {columns.map(({ title, kind, cell }) => (
+              <td key={title} className={kind} data-title={title}>
+                <div>{cell(row)}</div>
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

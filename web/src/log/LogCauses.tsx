@@ -1,0 +1,38 @@
+import { Link } from "../components/Link";
+import { Some } from "../components/Some";
+import { number } from "../format";
+import type { LogFailure } from "../types";
+
+interface Props {
+  failures: LogFailure[];
+  explanation: string;
+  onJump: (line: number) => void;
+}
+
+export function LogCauses({ failures, explanation, onJump }: Props) {
+  return (
+    <aside className="stack" aria-label="Failures">
+      <h2>{failures.length > 1 ? "Failures, best first" : "Cause"}</h2>
+      {failures.length === 0 && <p className="muted">Wick found no failure in this log.</p>}
+      <Some first={3} className="stack">
+        {failures.map(({ line, text, kind, pattern, signature }, i) => (
+          <div key={i} className="card bad">
+            <code>{text}</code>
+            <p className="muted">
+              <button className="link" onClick={() => onJump(line)}>
+                Line {number(line)}
+              </button>{" "}
+              · {kind} · {pattern ?? "a guess"} · <Link to={`causes/${signature}`}>History</Link>
+            </p>
+          </div>
+        ))}
+      </Some>
+      {failures.length > 0 && (
+        <>
+          <h2>Why this line</h2>
+          <pre className="block">{explanation}</pre>
+        </>
+      )}
+    </aside>
+  );
+}

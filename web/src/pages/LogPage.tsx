@@ -1,0 +1,74 @@
+import { useRef, useState } from "react";
+import { useApi } from "../api";
+import { Form } from "../components/Form";
+import { Page } from "../components/Page";
+import { Empty, Loaded } from "../components/States";
+import { plural } from "../format";
+import { useKeys } from "../keys";
+import { LogCauses } from "../log/LogCauses";
+import { LogLines } from "../log/LogLines";
+import { LogSearch } from "../log/LogSearch";
+import { here, useRoute } from "../route";
+import type { LogFailure } from "../types";
+
+interface Log {
+  lines: number;
+  failures: LogFailure[];
+  explanation: string;
+}
+
+function Viewer({ id, log }: { id: string; log: Log }) {
+  const cause = log.failures[0]?.line ?? log.lines;
+  const asked = Math.trunc(Number(useRoute().params.line)) || cause;
+  const line = Math.min(Math.max(asked, 1), log.lines);
+  const [search, setSearch] = useState("");
+  const [jumps, setJumps] = useState(0);
+  const lineInput = useRef<HTMLInputElement>(null);
+  function jump(to: number) {
+    location.replace(here({ line: to }));
+    if (to === line) setJumps(jumps + 1);
+  }
+  useKeys({ c: () => jump(cause), g: () => lineInput.current?.select() });
+  return (
+    <div className="viewer">
+      <div className="pane">
+        <div className="heading">
+          <LogSearch id={id} text={search} line={line} onSearch={setSearch} onJump={jump} />
+          <Form onValues={(values) => jump(Number(values.line))}>
+            <input
+              ref={lineInput}
+              name="line"
+              type="number"
+              min={1}
+              max={log.lines}
+              aria-label="Go to line"
+              placeholder="Go to line"
+              required
+            />
+          </Form>
+        </div>
+        <LogLines id={id} count={log.lines} failures={log.failures} {...{ line, jumps, search }} />
+      </div>
+      <LogCauses failures={log.failures} explanation={log.explanation} onJump={jump} />
+    </div>
+  );
+}
+
+export function LogPage({ id }: { id: string }) {
+  const query = useApi<Log>(`logs/${id}`);
+  const about =
+    query.data && `${plural(query.data.lines, "line")}. A line's number is a link to it.`;
+  return (
+    <Page title="Log" about={about}>
+      <Loaded query={query}>
+        {(log) =>
+          log.lines ? (
+            <Viewer id={id} log={log} />
+          ) : (
+            <Empty>This log is empty or was not kept. Open the job in your CI.</Empty>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}

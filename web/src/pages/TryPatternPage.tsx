@@ -1,0 +1,120 @@
+import { useState } from "react";
+import { useApi } from "../api";
+import { useChoices } from "../components/Controls";
+import { Form } from "../components/Form";
+import { LogLink } from "../components/Link";
+import { PatternsFrame } from "../components/PatternsFrame";
+import { Empty, Loaded } from "../components/States";
+import { Table } from "../components/Table";
+import { plural } from "../format";
+import { go, here, useRoute } from "../route";
+
+const KINDS = "compile link schema test crash lint dependency timeout infrastructure other";
+
+interface Trial {
+  toml: string;
+  tried: number;
+  matches: {
+    log: number;
+    job: string;
+    line: number;
+    text: string;
+    wins: boolean;
+    was: string | null;
+  }[];
+}
+
+function Toml({ text }: { text: string }) {
+  const [label, setLabel] = useState("Copy");
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      setLabel("Copied");
+    } catch {
+      setLabel("Select the text to copy it");
+    }
+  }
+  return (
+    <section>
+      <div className="heading">
+        <h2>To keep it, add this to wick.toml</h2>
+        <button onClick={copy}>{label}</button>
+      </div>
+      <pre className="block">{text}</pre>
+    </section>
+  );
+}
+
+function Result({ trial: { toml, tried, matches } }: { trial: Trial }) {
+  const wins = matches.filter((match) => match.wins).length;
+  return (
+    <>
+      <div className={`answer ${wins ? "good" : "quiet"}`}>
+        <p className="summary">
+          It matches in {new Set(matches.map((match) => match.log)).size} of {plural(tried, "log")},
+          and would be the first failure in {wins}.
+        </p>
+      </div>
+      <Table
+        rows={matches}
+        empty="No line matches. Loosen the expression, or choose more days."
+        columns={[
+          {
+            title: "Line",
+            kind: "main",
+            cell: ({ log, line, text }) => (
+              <LogLink log={log} line={line}>
+                <code>{text}</code>
+              </LogLink>
+            ),
+          },
+          { title: "Job", kind: "wrap", cell: (match) => match.job },
+          { title: "Would be first", cell: (match) => (match.wins ? "Yes" : "No") },
+          { title: "First today", cell: (match) => match.was ?? "a guess" },
+        ]}
+      />
+      <Toml key={toml} text={toml} />
+    </>
+  );
+}
+
+export function TryPatternPage() {
+  const { repo, days } = useChoices();
+  const { id = "project.new", kind = "other", match } = useRoute().params;
+  const query = useApi<Trial>(match ? "patterns/try" : null, { repo, days, id, kind, match });
+  return (
+    <PatternsFrame>
+      <Form
+        key={`${id} ${kind} ${match}`}
+        className="trial"
+        onValues={(values) => go(here(values))}
+      >
+        <label className="field expression">
+          Expression (RE2, one line at a time)
+          <input name="match" defaultValue={match} spellCheck={false} required />
+        </label>
+        <label className="field">
+          Id
+          <input name="id" defaultValue={id} spellCheck={false} required />
+        </label>
+        <label className="field">
+          Kind
+          <select name="kind" defaultValue={kind}>
+            {KINDS.split(" ").map((each) => (
+              <option key={each}>{each}</option>
+            ))}
+          </select>
+        </label>
+        <button className="primary">Try it</button>
+      </Form>
+      {match ? (
+        <Loaded query={query}>{(trial) => <Result trial={trial} />}</Loaded>
+      ) : (
+        <Empty>
+          Enter an expression such as <code>{"^gear (?P<test>\\S+) wobbles"}</code>. Wick tries it
+          on the stored logs and changes nothing.
+        </Empty>
+      )}
+    </PatternsFrame>
+  );
+}

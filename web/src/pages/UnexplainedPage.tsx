@@ -1,0 +1,64 @@
+import { useApi } from "../api";
+import { Pager, useChoices } from "../components/Controls";
+import { Link, LogLink } from "../components/Link";
+import { PatternsFrame } from "../components/PatternsFrame";
+import { Loaded } from "../components/States";
+import { Table } from "../components/Table";
+import { Time } from "../components/Time";
+import { escapeRegex, number } from "../format";
+import type { Paged } from "../types";
+
+interface Guess {
+  log: number;
+  line: number;
+  text: string;
+  job: string;
+  time: string;
+  count: number;
+}
+
+const expressionFor = (text: string) =>
+  escapeRegex(text.trim().slice(0, 200)).replace(/\d+/g, "\\d+");
+
+export function UnexplainedPage() {
+  const { repo, days, offset } = useChoices();
+  const query = useApi<Paged & { failures: Guess[] }>("unexplained", { repo, days, offset });
+  return (
+    <PatternsFrame>
+      <p>No pattern explains these, so Wick guessed the line. The most frequent come first.</p>
+      <Loaded query={query}>
+        {(page) => (
+          <>
+            <Table
+              rows={page.failures}
+              empty="A pattern explains every failed log in this period."
+              columns={[
+                {
+                  title: "Guessed line",
+                  kind: "main",
+                  cell: ({ log, line, text }) => (
+                    <LogLink log={log} line={line}>
+                      <code>{text}</code>
+                    </LogLink>
+                  ),
+                },
+                { title: "Times", kind: "number", cell: (guess) => number(guess.count) },
+                { title: "Job", kind: "wrap", cell: (guess) => guess.job },
+                { title: "Seen", cell: (guess) => <Time at={guess.time} /> },
+                {
+                  title: "Action",
+                  cell: ({ text }) => (
+                    <Link to="patterns/try" params={{ days, match: expressionFor(text) }}>
+                      Write a pattern
+                    </Link>
+                  ),
+                },
+              ]}
+            />
+            <Pager page={page} />
+          </>
+        )}
+      </Loaded>
+    </PatternsFrame>
+  );
+}
