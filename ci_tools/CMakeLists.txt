@@ -1,5 +1,7 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -8,7 +10,9 @@ find_package(SQLite3 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
-pkg_check_modules(CURL REQUIRED libcurl>=7.85) # only its headers: it is loaded when it is needed
+# Only the headers of these two: they are loaded when they are needed.
+pkg_check_modules(CURL REQUIRED libcurl>=7.85)
+pkg_check_modules(PQ REQUIRED libpq)
 pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(VECTORSCAN REQUIRED IMPORTED_TARGET libhs)
@@ -62,7 +66,19 @@ add_custom_command(
   COMMENT "Embedding the patterns"
   VERBATIM)
 
+# The dashboard is built in if `npm run build` has made it. ./dev does that where it finds Node.
+file(GLOB dashboard CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/dist/app.*)
+set(embedded ${CMAKE_CURRENT_SOURCE_DIR}/server/openapi.json ${dashboard})
+add_custom_command(
+  OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  COMMENT "Embedding the dashboard"
+  VERBATIM)
+
 add_library(wick_ci STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/builtin_patterns.cpp
   ${matching_sources}
   config/config.cpp
@@ -71,10 +87,14 @@ add_library(wick_ci STATIC
   git/repository.cpp
   history/history.cpp
   history/log_store.cpp
+  history/marks.cpp
   history/memory.cpp
   history/migrations.cpp
+  history/postgresql.cpp
+  history/pulls.cpp
   history/record.cpp
   history/sqlite.cpp
+  history/upkeep.cpp
   input/compressor.cpp
   input/folder.cpp
   input/reader.cpp
@@ -97,6 +117,7 @@ add_library(wick_ci STATIC
   report/explanation.cpp
   report/json.cpp
   report/markdown.cpp
+  report/pull_view.cpp
   report/safe_text.cpp
   report/schema_ci.cpp
   report/schema_json.cpp
@@ -117,6 +138,17 @@ add_library(wick_ci STATIC
   schemas/revisions.cpp
   schemas/scanned_file.cpp
   schemas/unreadable.cpp
+  server/api.cpp
+  server/branch_views.cpp
+  server/cause_views.cpp
+  server/listener.cpp
+  server/log_views.cpp
+  server/pattern_views.cpp
+  server/question.cpp
+  server/queue.cpp
+  server/tasks.cpp
+  server/webhooks.cpp
+  server/workforce.cpp
   services/address.cpp
   services/common.cpp
   services/github.cpp
@@ -130,11 +162,13 @@ add_library(wick_ci STATIC
   triage/change.cpp
   triage/flake_rule.cpp
   triage/flaky_tests.cpp
+  triage/grid.cpp
   triage/group.cpp
   triage/infrastructure_rule.cpp
   triage/inquiry.cpp
   triage/judge.cpp
   triage/lineage.cpp
+  triage/mark_rule.cpp
   triage/outcome.cpp
   triage/past.cpp
   triage/saved_case.cpp
@@ -142,11 +176,12 @@ add_library(wick_ci STATIC
   triage/triage.cpp)
 target_link_libraries(wick_ci
   PUBLIC wick_patterns wick_schema_sources Threads::Threads nlohmann_json::nlohmann_json
-  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 ZLIB::ZLIB ${CMAKE_DL_LIBS})
-target_include_directories(wick_ci SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 ZLIB::ZLIB ${CMAKE_DL_LIBS}
+    Boost::headers OpenSSL::Crypto)
+target_include_directories(wick_ci SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${PQ_INCLUDE_DIRS})
 
 add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp cli/live_commands.cpp
-  cli/schema_commands.cpp)
+  cli/schema_commands.cpp cli/server_commands.cpp)
 target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)
 target_compile_definitions(wick PRIVATE WICK_VERSION="${PROJECT_VERSION}")
 set_target_properties(wick PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -2,6 +2,9 @@
 # What ./dev needs, by purpose. Each entry is DEBIAN_PACKAGE:KIND:NAME, where KIND says how to look
 # for NAME on other systems: as a program, a pkg-config module or a header.
 
+# Debian 12's own Boost is too old, and later systems have dropped 1.81.
+boost_package() { if grep -qs bookworm /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi; }
+
 packages_for() {
   case $1 in
     build)
@@ -12,7 +15,8 @@ packages_for() {
         libcli11-dev:header:CLI/CLI.hpp libtomlplusplus-dev:header:toml++/toml.h \
         nlohmann-json3-dev:header:nlohmann/json.hpp zlib1g-dev:module:zlib \
         libyaml-dev:module:yaml-0.1 libdlpack-dev:header:dlpack/dlpack.h \
-        libcurl4-openssl-dev:module:libcurl
+        libcurl4-openssl-dev:module:libcurl libpq-dev:module:libpq libssl-dev:module:libcrypto \
+        "$(boost_package)":header:boost/beast/version.hpp
       ;;
     demo) echo git:program:git ;;
     test)

@@ -10,6 +10,7 @@
 #include "ci_tools/logs/examples.h"
 #include "ci_tools/report/explanation.h"
 #include "ci_tools/report/formats.h"
+#include "ci_tools/report/pull_view.h"
 #include "ci_tools/report/safe_text.h"
 #include "ci_tools/services/address.h"
 #include "ci_tools/text/names.h"
@@ -18,11 +19,6 @@
 
 namespace wick::ci {
 namespace {
-
-Config config_for(const Options& options) {
-  const auto path = options.config.empty() ? find_config(".") : options.config;
-  return path ? read_config(*path) : parse_config("", "");
-}
 
 TerminalStyle style_for(const Options& options) {
   return {.colour = use_colour(options.colour), .everything = options.all};
@@ -76,6 +72,11 @@ bool is_live(const Options& options) {
 }
 
 }  // namespace
+
+Config config_for(const Options& options) {
+  const auto path = options.config.empty() ? find_config(".") : options.config;
+  return path ? read_config(*path) : parse_config("", "");
+}
 
 std::string history_for(const Options& options) {
   return options.db.empty() ? History::default_location() : options.db;
@@ -145,6 +146,9 @@ int run_record(const Options& options) {
 
 int run_triage(const Options& options) {
   const auto fail_on = parse_fail_on(options.fail_on);
+  if (options.format == "html") {
+    require_dashboard();
+  }
   if (!options.save.empty()) {
     check_free(options.save);
   }
@@ -159,6 +163,8 @@ int run_triage(const Options& options) {
   const auto report = is_live(options) ? triage_live(options) : with_progress(options, from_files);
   if (options.format == "terminal") {
     print(to_terminal(report, style_for(options)));
+  } else if (options.format == "html") {
+    print(to_html(report, fail_on));
   } else if (options.format == "github") {
     print(to_annotations(report, fail_on, style_for(options)));
   } else {
@@ -183,8 +189,7 @@ int run_triage(const Options& options) {
 }
 
 int run_flaky(const Options& options) {
-  auto config = config_for(options);
-  config.triage.flake_days = options.days != 0 ? options.days : config.triage.flake_days;
+  const auto config = config_for(options);
   if (!History::exists(history_for(options))) {
     throw Error("there is no history at " + history_for(options) +
                 "; fill one with 'wick sync' or 'wick record'");
@@ -192,7 +197,8 @@ int run_flaky(const Options& options) {
   History history(history_for(options));
   Workers workers(options.threads);
   const auto flaky = find_flaky_tests(
-      history, options.inputs.empty() ? "" : lowercase(options.inputs[0]), config, workers);
+      history, options.inputs.empty() ? "" : lowercase(options.inputs[0]),
+      options.days != 0 ? options.days : config.triage.flake_days, config, workers);
   print(options.format == "json" ? to_json(flaky) : to_terminal(flaky, style_for(options)));
   return kNothingBlocks;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ci_tools/server/options.h"
 #include "ci_tools/triage/report.h"
 
 namespace wick::ci {
@@ -12,6 +13,8 @@ namespace wick::ci {
 inline constexpr int kNothingBlocks = 0;
 inline constexpr int kBlocks = 1;
 inline constexpr int kCouldNotRun = 2;
+
+struct Config;
 
 struct Options {
   std::vector<std::string> inputs;
@@ -45,8 +48,11 @@ struct Options {
   bool rerun = false;
   bool dry_run = false;
   bool no_queue = false;
+
+  ServerOptions server;
 };
 
+Config config_for(const Options& options);
 std::string history_for(const Options& options);
 Report triage_live(const Options& options);
 
@@ -54,6 +60,9 @@ int run_classify(const Options& options);
 int run_record(const Options& options);
 int run_triage(const Options& options);
 int run_sync(const Options& options);
+int run_serve(const Options& options);
+int run_worker(const Options& options);
+int run_copy(const Options& options);
 int run_flaky(const Options& options);
 int run_patterns_list(const Options& options);
 int run_patterns_test(const Options& options);

@@ -23,6 +23,7 @@ class CommandLine {
     add_record();
     add_sync();
     add_flaky();
+    add_server();
     add_patterns();
     add_schema();
   }
@@ -89,8 +90,10 @@ class CommandLine {
 
   void add_db(CLI::App& command) {
     command
-        .add_option("--db", options_.db, "The history (default: ~/.local/share/wick/history.db)")
-        ->type_name("FILE");
+        .add_option(
+            "--db", options_.db,
+            "The history: a file, or postgresql://... (default: ~/.local/share/wick/history.db)")
+        ->type_name("DB");
   }
 
   void add_days(CLI::App& command) {
@@ -158,7 +161,7 @@ class CommandLine {
         ->type_name("LIST")
         ->delimiter(',')
         ->allow_extra_args(false);
-    add_report_options(command, {"terminal", "json", "markdown", "github"});
+    add_report_options(command, {"terminal", "json", "markdown", "github", "html"});
   }
 
   void add_sync() {
@@ -180,6 +183,45 @@ class CommandLine {
     add_days(command);
     add_db(command);
     add_report_options(command, {"terminal", "json"});
+  }
+
+  void add_server() {
+    auto& server = options_.server;
+    const auto add_number = [](CLI::App& command, const char* name, int& value, int least, int most,
+                               const char* help) {
+      command.add_option(name, value, help)->check(CLI::Range(least, most))->capture_default_str();
+    };
+    auto& serve =
+        add(app_, "serve", "Take webhooks and uploads, post verdicts, and show the dashboard",
+            "wick serve --db history.db --port 8080", run_serve);
+    serve.add_option("--host", server.host, "The IP address to listen on")->capture_default_str();
+    add_number(serve, "--port", server.port, 0, 65535, "0 picks a free one");
+    serve
+        .add_option("--reads", server.reads,
+                    "Whether reading needs a token (default: not on loopback)")
+        ->check(CLI::IsMember({"open", "token"}));
+    add_number(serve, "--max-rate", server.max_rate, 1, 1'000'000,
+               "Requests a second from one address");
+    auto& worker = add(app_, "worker", "Do a server's queued work, in a process of its own",
+                       "wick worker --db postgresql:///wick", run_worker);
+    for (auto* command : {&serve, &worker}) {
+      add_db(*command);
+      add_number(*command, "--workers", server.workers, 0, 256, "Tasks to work on at once");
+      add_number(*command, "--keep-days", server.keep_days, 0, 36'500,
+                 "Delete older runs; 0 keeps all");
+      add_number(*command, "--delay", server.delay, 0, 3600,
+                 "Seconds that events are gathered for");
+      add_number(*command, "--lease", server.lease, 1, 3600,
+                 "Seconds until a dead worker's task is taken over");
+      command->add_flag("--no-comment", server.no_comment, "Judge, but write no comment");
+      command->add_flag("--rerun", server.rerun,
+                        "Re-run the jobs that are flaky or infrastructure");
+    }
+    add(app_, "copy", "Copy one history into another, such as from SQLite to PostgreSQL",
+        "wick copy history.db postgresql:///wick", run_copy)
+        .add_option("DBS", options_.inputs, "The source, then the destination")
+        ->required()
+        ->expected(2);
   }
 
   void add_classify() {

@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "ci_tools/text/time.h"
+
 namespace wick::ci {
 
 struct Blob {
@@ -20,6 +22,10 @@ using SqlValue = std::variant<std::monostate, std::int64_t, std::string_view, Bl
 
 /// Truth values are stored as 0 and 1.
 inline SqlValue flag(bool value) { return std::int64_t{value ? 1 : 0}; }
+
+/// Times are stored as seconds since 1970.
+inline SqlValue sql_time(Time time) { return std::int64_t{time.time_since_epoch().count()}; }
+inline Time time_of(std::int64_t seconds) { return Time(std::chrono::seconds(seconds)); }
 
 /// A result row, valid during the call that is given it. Reading a column moves on to the next.
 class Row {
@@ -53,8 +59,17 @@ class Database {
   virtual void query(const std::string& sql, const std::vector<SqlValue>& parameters,
                      const std::function<void(Row&)>& on_row) = 0;
 
-  /// Runs `work` with the sole right to write. All of it takes effect, or none.
+  /// All of `work` takes effect, or none. After a deadlock it is run again from its start.
   virtual void transaction(const std::function<void()>& work) = 0;
+
+  /// In a transaction, waits until no other holds the lock of this name, and holds it to the end.
+  virtual void lock(const std::string& name) = 0;
+
+  /// From now on a commit survives a loss of power, and not only a killed process.
+  virtual void make_durable() = 0;
+
+  /// What ends a SELECT that takes rows which no other transaction has taken.
+  [[nodiscard]] virtual std::string_view skip_locked() const = 0;
 
   [[nodiscard]] virtual bool has_table(const std::string& name) = 0;
   [[nodiscard]] virtual bool is_read_only() const = 0;
@@ -65,5 +80,8 @@ class Database {
 
 /// Opens the SQLite file at `path`, making it and its folder if need be.
 std::unique_ptr<Database> open_sqlite(const std::string& path);
+
+/// Connects again by itself after the server has restarted.
+std::unique_ptr<Database> open_postgresql(const std::string& address);
 
 }  // namespace wick::ci

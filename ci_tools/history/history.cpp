@@ -13,15 +13,12 @@
 namespace wick::ci {
 namespace {
 
-void refuse_server(const std::string& location) {
-  if (location.starts_with("postgresql://") || location.starts_with("postgres://")) {
-    throw Error("this version of Wick keeps its history in SQLite only; give --db a file's path");
-  }
+bool is_server(const std::string& location) {
+  return location.starts_with("postgresql://") || location.starts_with("postgres://");
 }
 
 std::unique_ptr<Database> open_database(const std::string& location) {
-  refuse_server(location);
-  auto database = open_sqlite(location);
+  auto database = is_server(location) ? open_postgresql(location) : open_sqlite(location);
   migrate(*database);
   return database;
 }
@@ -31,7 +28,7 @@ RecordedRun read_run(Row& row) {
   auto& run = recorded.run;
   run.repo = row.text();
   run.commit = row.text();
-  run.time = Time(std::chrono::seconds(row.integer()));
+  run.time = time_of(row.integer());
   run.branch = row.text();
   run.parent = row.text();
   run.landed_pull = row.integer();
@@ -56,8 +53,9 @@ LogIds read_jobs(Database& database, RecordedRun& recorded, const std::set<std::
   auto& jobs = recorded.run.jobs;
   LogIds ids;
   database.query(
-      "SELECT j.name, j.attempt, j.status, j.url, j.unreadable, j.seconds, f.log_id, f.path, "
-      "f.is_report FROM jobs j LEFT JOIN job_files f ON f.run_id = j.run_id AND f.name = j.name "
+      "SELECT j.name, j.attempt, j.status, j.url, j.unreadable, j.seconds, j.step, "
+      "j.allow_failure, f.log_id, f.path, f.is_report FROM jobs j LEFT JOIN job_files f ON "
+      "f.run_id = j.run_id AND f.name = j.name "
       "AND "
       "f.attempt = j.attempt AND j.status <> 'passed' WHERE j.run_id = $1 "
       "ORDER BY j.name, j.attempt, f.ordinal",
@@ -72,6 +70,8 @@ LogIds read_jobs(Database& database, RecordedRun& recorded, const std::set<std::
         job.url = row.text();
         job.unreadable = row.text();
         job.seconds = row.integer();
+        job.step = row.text();
+        job.allow_failure = row.integer() != 0;
         if (jobs.empty() || jobs.back().name != job.name || jobs.back().attempt != job.attempt) {
           jobs.push_back(std::move(job));
           ids.emplace_back();
@@ -79,7 +79,12 @@ LogIds read_jobs(Database& database, RecordedRun& recorded, const std::set<std::
         if (!row.next_is_null()) {
           ids.back().push_back(row.text());
           auto path = row.text();
-          (row.integer() != 0 ? jobs.back().junit.emplace_back() : jobs.back().log) = path;
+          if (row.integer() != 0) {
+            jobs.back().junit.push_back(std::move(path));
+          } else {
+            jobs.back().log = std::move(path);
+            jobs.back().log_id = ids.back().back();
+          }
         }
       });
   return ids;
@@ -99,22 +104,53 @@ std::string History::default_location() {
 }
 
 bool History::exists(const std::string& location) {
-  refuse_server(location);
-  return std::filesystem::exists(location);
+  return is_server(location) || std::filesystem::exists(location);
 }
 
 History::History(const std::string& location)
     : database_(open_database(location)), logs_(*database_) {}
 
-std::vector<RecordedRun> History::runs(const std::string& repo, Time from, Time to) const {
+std::vector<RecordedRun> History::runs_where(const std::string& condition,
+                                             const std::vector<SqlValue>& parameters) const {
   std::vector<RecordedRun> found;
   database_->query(
       "SELECT id, repo, commit_hash, run_time, branch, parent, landed_pull, pull_number, author, "
-      "target, base, changed_files FROM runs WHERE (repo = $1 OR repo = '' OR $1 = '') AND "
-      "(pull_number IS NULL OR run_time BETWEEN $2 AND $3) ORDER BY run_time, id",
-      {repo, from.time_since_epoch().count(), to.time_since_epoch().count()},
-      [&](Row& row) { found.push_back(read_run(row)); });
+      "target, base, changed_files FROM runs WHERE " +
+          condition,
+      parameters, [&](Row& row) { found.push_back(read_run(row)); });
   return found;
+}
+
+std::vector<RecordedRun> History::runs(const std::string& repo, Time from, Time to) const {
+  return runs_where(
+      "(repo = $1 OR repo = '' OR $1 = '') AND (pull_number IS NULL OR run_time BETWEEN $2 AND $3) "
+      "ORDER BY run_time, id",
+      {repo, sql_time(from), sql_time(to)});
+}
+
+std::optional<Time> History::newest_time(const std::string& repo) const {
+  std::optional<Time> newest;
+  database_->query(
+      "SELECT MAX(last_time) FROM branches WHERE repo = $1 OR $1 = ''", {repo},
+      [&](Row& row) { newest = row.next_is_null() ? newest : time_of(row.integer()); });
+  return newest;
+}
+
+RunFolder History::unpack(RecordedRun recorded, const std::filesystem::path& folder) const {
+  const auto ids = read_jobs(*database_, recorded, nullptr);
+  RunFolder source{.folder = Folder(folder), .run = std::move(recorded.run), .has_manifest = true};
+  for (std::size_t j = 0; j < ids.size(); ++j) {
+    auto& job = source.run.jobs[j];
+    const auto names = files_of(job);
+    for (std::size_t i = 0; i < ids[j].size(); ++i) {
+      if (const auto zstd = logs_.content(ids[j][i])) {
+        write_file(source.folder.file(names[i]).path, *zstd);
+      } else {
+        job.unreadable = "It was too large to keep";
+      }
+    }
+  }
+  return source;
 }
 
 void History::load_jobs(std::span<RecordedRun* const> runs, const std::set<std::string>* families,

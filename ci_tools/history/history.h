@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "ci_tools/error.h"
 #include "ci_tools/history/database.h"
 #include "ci_tools/history/log_store.h"
 #include "ci_tools/runs/run_folder.h"
@@ -19,10 +20,17 @@ struct RecordedRun {
   Run run;
 };
 
-/// Where a run comes from, which decides what happens if it contradicts the history.
-enum class Origin : std::uint8_t {
-  User,     ///< it is refused
-  Service,  ///< it wins: the CI has replaced a job by a new one of the same name
+/// A run gives another result for an attempt than the one that is recorded.
+class Contradiction : public Error {
+ public:
+  using Error::Error;
+};
+
+struct Origin {
+  /// A run from a service replaces a job that it contradicts. Any other is refused for that.
+  bool is_service = false;
+  std::int64_t fetched_for =
+      0;  ///< the pull request that is being judged, and so need not be again
 };
 
 /// What recording a run did.
@@ -48,11 +56,25 @@ class History {
   /// Adds a run, whole or not at all. What is recorded already stays, except that a job which was
   /// pending, or whose log was missing, gets its result.
   Recorded record(const RunFolder& source, const PatternSet& patterns, Workers& workers,
-                  Origin origin = Origin::User);
+                  Origin origin = {});
 
   /// Without their jobs: all runs on branches, and the pull requests' runs from `from` to `to`.
   /// A run that names no repository belongs to all.
   [[nodiscard]] std::vector<RecordedRun> runs(const std::string& repo, Time from, Time to) const;
+
+  /// `condition` is SQL on the table `runs`.
+  [[nodiscard]] std::vector<RecordedRun> runs_where(const std::string& condition,
+                                                    const std::vector<SqlValue>& parameters) const;
+
+  /// Of any run of the repository; or of any at all, if `repo` is empty.
+  [[nodiscard]] std::optional<Time> newest_time(const std::string& repo) const;
+
+  /// A recorded run with its jobs, and its files written into `folder`.
+  [[nodiscard]] RunFolder unpack(RecordedRun recorded, const std::filesystem::path& folder) const;
+
+  /// Matches stored logs with these patterns, and keeps what is found.
+  void scan_again(const std::vector<std::string>& log_ids, const PatternSet& patterns,
+                  Workers& workers, std::map<std::string, Findings>& findings);
 
   /// Gives each run its jobs in `families`, or all its jobs if that is null, with their findings.
   /// Logs that this version of the patterns has not read yet are read now.
@@ -70,9 +92,6 @@ class History {
   [[nodiscard]] Database& database() const { return *database_; }
 
  private:
-  void scan_again(const std::vector<std::string>& log_ids, const PatternSet& patterns,
-                  Workers& workers, std::map<std::string, Findings>& findings);
-
   std::unique_ptr<Database> database_;
   LogStore logs_;
 };

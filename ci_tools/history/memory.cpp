@@ -25,7 +25,7 @@ void Memory::flush() {
       database_->execute(
           "INSERT INTO fetched VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET "
           "answer = excluded.answer, fetch_time = excluded.fetch_time",
-          {name, answer, now().time_since_epoch().count()});
+          {name, answer, sql_time(now())});
     }
   });
   unwritten_.clear();

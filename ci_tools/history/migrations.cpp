@@ -85,7 +85,56 @@ ALTER TABLE jobs ADD COLUMN seconds BIGINT NOT NULL DEFAULT 0;
 CREATE TABLE fetched (
   name TEXT PRIMARY KEY,
   answer TEXT NOT NULL,
-  fetch_time BIGINT NOT NULL)
+  fetch_time BIGINT NOT NULL);
+CREATE INDEX runs_by_repo ON runs (repo, run_time);
+CREATE INDEX runs_by_branch ON runs (repo, branch, run_time);
+CREATE INDEX runs_by_pull ON runs (repo, pull_number, run_time);
+CREATE INDEX job_files_by_log ON job_files (log_id);
+CREATE TABLE branches (
+  repo TEXT NOT NULL,
+  branch TEXT NOT NULL,
+  last_time BIGINT NOT NULL,
+  PRIMARY KEY (repo, branch));
+INSERT INTO branches SELECT repo, branch, MAX(run_time) FROM runs GROUP BY repo, branch;
+CREATE TABLE pulls (
+  repo TEXT NOT NULL,
+  number BIGINT NOT NULL,
+  base TEXT NOT NULL,
+  run_time BIGINT NOT NULL,
+  source TEXT NOT NULL,
+  state TEXT NOT NULL DEFAULT 'waiting',
+  is_stale BIGINT NOT NULL,
+  patterns TEXT NOT NULL DEFAULT '',
+  brief TEXT NOT NULL DEFAULT '',
+  page TEXT NOT NULL DEFAULT '',
+  PRIMARY KEY (repo, number));
+CREATE INDEX pulls_by_time ON pulls (repo, run_time);
+CREATE INDEX pulls_by_base ON pulls (repo, base);
+CREATE INDEX stale_pulls ON pulls (run_time) WHERE is_stale = 1;
+INSERT INTO pulls (repo, number, base, run_time, source, is_stale)
+  SELECT repo, pull_number, '', MAX(run_time), 'history', 1 FROM runs WHERE pull_number > 0
+  GROUP BY repo, pull_number;
+CREATE TABLE marks (
+  id TEXT PRIMARY KEY,
+  repo TEXT NOT NULL,
+  signature TEXT NOT NULL,
+  fingerprints TEXT NOT NULL,
+  quoted TEXT NOT NULL,
+  verdict TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  author TEXT NOT NULL,
+  mark_time BIGINT NOT NULL);
+CREATE TABLE tasks (
+  id TEXT PRIMARY KEY,
+  kind TEXT NOT NULL,
+  payload {blob} NOT NULL,
+  state TEXT NOT NULL,
+  generation BIGINT NOT NULL,
+  tries BIGINT NOT NULL,
+  due BIGINT NOT NULL,
+  owner TEXT NOT NULL,
+  error TEXT NOT NULL);
+CREATE INDEX tasks_by_due ON tasks (due)
 )"};
 
 std::size_t format_version(Database& database) {
@@ -111,6 +160,7 @@ void migrate(Database& database) {
     database.switch_to_copy();
   }
   database.transaction([&] {
+    database.lock("format");
     // Read again, since another process may have got here first.
     for (auto version = format_version(database); version < kMigrations.size(); ++version) {
       for (const auto statement : split(kMigrations.at(version), ";")) {

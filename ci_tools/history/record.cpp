@@ -2,6 +2,7 @@
 
 #include "ci_tools/error.h"
 #include "ci_tools/history/history.h"
+#include "ci_tools/history/pulls.h"
 #include "ci_tools/input/compressor.h"
 #include "ci_tools/text/digest.h"
 #include "ci_tools/text/names.h"
@@ -103,14 +104,14 @@ bool is_news(Database& database, const std::string& id, const Job& job, const Re
         const bool is_same_job = row.text() == job.url && recorded == name_of(job.status);
         const bool has_same_reason = row.text() == read.unreadable;
         const auto files = row.integer();
-        if (origin == Origin::Service) {
+        if (origin.is_service) {
           news = !is_same_job || files < std::ssize(read.files) || (files == 0 && !has_same_reason);
         } else if (job.status == Status::Pending || recorded == name_of(Status::Pending)) {
           news = job.status != Status::Pending;
         } else if (recorded == name_of(job.status)) {
           news = files < std::ssize(read.files);
         } else {
-          throw Error(fmt::format(
+          throw Contradiction(fmt::format(
               "attempt {} of '{}' is recorded as {}, not {}; give a re-run the next attempt number",
               job.attempt, job.name, recorded, name_of(job.status)));
         }
@@ -139,6 +140,8 @@ Recorded History::record(const RunFolder& source, const PatternSet& patterns, Wo
   const auto id = run_id(run, jobs);
   Recorded result;
   database_->transaction([&] {
+    result = {};
+    database_->lock(id);
     write_run(*database_, id, run);
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const auto& job = run.jobs[i];
@@ -170,6 +173,14 @@ Recorded History::record(const RunFolder& source, const PatternSet& patterns, Wo
             {id, job.name, job.attempt, ordinal++, file.path, flag(file.path != job.log), file.id});
       }
     }
+    if (result.jobs_changed > 0 || (origin.is_service && run.pull)) {
+      note_new_run(*database_, run, origin);
+    }
+    // Last, since every run of a branch waits for this row.
+    database_->execute(
+        "INSERT INTO branches VALUES ($1, $2, $3) ON CONFLICT (repo, branch) DO UPDATE SET "
+        "last_time = excluded.last_time WHERE branches.last_time < excluded.last_time",
+        {run.repo, run.branch, sql_time(run.time.value_or(now()))});
   });
   return result;
 }

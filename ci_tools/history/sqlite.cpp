@@ -88,6 +88,10 @@ class Sqlite final : public Database {
     }
   }
 
+  void lock(const std::string& /*name*/) override {}  // a transaction has the whole file
+  void make_durable() override { execute("PRAGMA synchronous = FULL", {}); }
+  [[nodiscard]] std::string_view skip_locked() const override { return ""; }
+
   bool has_table(const std::string& name) override {
     bool found = false;
     query("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = $1", {name},

@@ -191,10 +191,10 @@ void Collector::fetch_logs(Gathered& gathered, const std::function<bool(const Jo
   }
 }
 
-void Collector::record(const Gathered& gathered) {
+void Collector::record(Gathered& gathered) {
   RunFolder source{.folder = folder(), .run = gathered.run, .has_manifest = true};
-  std::vector<const RemoteJob*> sources;
-  for (const auto& remote : gathered.jobs) {
+  std::vector<RemoteJob*> sources;
+  for (auto& remote : gathered.jobs) {
     if (!remote.is_stand_in) {
       sources.push_back(&remote);
       source.run.jobs.push_back(remote.job);
@@ -203,13 +203,18 @@ void Collector::record(const Gathered& gathered) {
   const auto name = name_of("recorded", source.run.commit + (source.run.pull ? " of a pull" : ""));
   const auto content = digest({to_manifest(source.run)});
   if (memory_.recall(name) != content) {
-    const auto recorded = history_->record(source, *config_->patterns, *workers_, Origin::Service);
+    const auto recorded = history_->record(source, *config_->patterns, *workers_, origin_);
     for (std::size_t i = 0; i < sources.size(); ++i) {
       if (!recorded.log_ids[i].empty()) {
         memory_.keep("log " + address_of(*sources[i]), recorded.log_ids[i]);
       }
     }
     memory_.keep(name, content);
+  }
+  for (auto* remote : sources) {
+    if (!remote->job.log.empty()) {
+      remote->job.log_id = memory_.recall("log " + address_of(*remote)).value_or("");
+    }
   }
   memory_.flush();
 }
@@ -277,7 +282,7 @@ Collector::Progress Collector::collect(std::span<const RemoteCommit> commits, co
     cost_of_commit_ =
         (static_cast<std::size_t>(traffic_->calls() - calls_before) / batch.size()) + 1;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      const auto& gathered = all[i];
+      auto& gathered = all[i];
       if (!gathered.run.commit.empty()) {
         record(gathered);
       }

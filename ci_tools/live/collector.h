@@ -38,7 +38,10 @@ class Collector {
   /// Gives each job that `is_wanted` its log, or the reason why it has none.
   void fetch_logs(Gathered& gathered, const std::function<bool(const Job&)>& is_wanted);
 
-  void record(const Gathered& gathered);
+  void record(Gathered& gathered);
+
+  /// What is recorded from now on does not make this pull request's verdict stale.
+  void work_for(std::int64_t pull) { origin_.fetched_for = pull; }
 
   struct Progress {
     std::size_t recorded = 0;
@@ -66,6 +69,7 @@ class Collector {
   [[nodiscard]] std::string name_of(std::string_view what, const std::string& which) const;
 
   Address address_;
+  Origin origin_{.is_service = true};
   History* history_;
   Traffic* traffic_;
   Workers* workers_;

@@ -4,6 +4,7 @@
 
 #include "ci_tools/git/diff_json.h"
 #include "ci_tools/live/base.h"
+#include "ci_tools/report/pull_view.h"
 #include "ci_tools/triage/change.h"
 #include "ci_tools/triage/triage.h"
 
@@ -75,6 +76,13 @@ class PullTriage {
       }
     }
     auto report = judge_case(case_, history_, *workers_, request_->save_to);
+    report.may_be_incomplete =
+        may_be_incomplete_ || !own_.problem.empty() ||
+        std::ranges::count(report.jobs, Obstacle::NotListed, &JobVerdict::obstacle) != 0;
+    keep_verdict(history_->database(), kept_form(report, *case_.config.patterns, request_->source));
+    if (request_->before_writing) {
+      request_->before_writing();
+    }
     traffic_->reserve(0);
     traffic_->set_stage("Writing");
     act(service(), pull_, own_.jobs, case_.config.pulls, wishes, report);
@@ -110,6 +118,7 @@ class PullTriage {
   void list_jobs() {
     traffic_->set_stage("Listing jobs");
     find_pull();
+    collector_.work_for(pull_.number);
     traffic_->together({[&] { checks_ = service().checks(pull_, request_->address); },
                         [&] { read_diff(); }, [&] { find_pull_below(); }});
     own_.jobs = std::move(checks_.jobs);
@@ -135,6 +144,7 @@ class PullTriage {
           collector_.memory(), name, [&] { return diff_to_json(service().changes(pull_)); }));
     } catch (const CallError& error) {
       diff_problem_ = error.what();
+      may_be_incomplete_ = pull_.too_many_files.empty();
     }
   }
 
@@ -155,6 +165,7 @@ class PullTriage {
   }
 
   void add_base_gap(const std::string& what, const std::string& problem) {
+    may_be_incomplete_ = true;
     case_.evidence.gaps.push_back(
         {.voids = {Verdict::BrokenOnBase},
          .reason = fmt::format("{} could not be looked up: {}.", what, problem),
@@ -210,8 +221,13 @@ class PullTriage {
     } else if (auto config =
                    commit.empty() ? std::nullopt : collector_.config_at(commit, case_.notes)) {
       case_.config = std::move(*config);
-    } else {
+    } else if (request_->source == kFromCommand) {
       case_.config = base_config("", own_.run, case_.evidence, case_.notes);
+    } else {
+      case_.config = parse_config("", "");
+    }
+    if (request_->source != kFromCommand) {
+      case_.config.pulls.other_ci = request_->other_ci;
     }
     collector_.use(case_.config);
   }
@@ -332,6 +348,7 @@ class PullTriage {
   Gathered own_;
   Wanted wanted_;
   std::vector<RemoteCommit> line_;  ///< the base and its first parents
+  bool may_be_incomplete_ = false;
   std::string diff_problem_;
   std::string below_problem_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ci_tools/history/pulls.h"
 #include "ci_tools/live/deeds.h"
 
 namespace wick::ci {
@@ -10,6 +11,10 @@ struct PullRequest {
   std::string config;      ///< empty for the base's
   std::string save_to;
   Wishes wishes;
+  // For a server.
+  std::string source = kFromCommand;
+  std::vector<OtherCi> other_ci = {};         ///< in place of the repository's
+  std::function<void()> before_writing = {};  ///< throws if another worker may be writing
 };
 
 /// Gathers a pull request's CI, and as much history as its verdicts need; judges it; and acts.

@@ -284,7 +284,7 @@ void Api::write(const std::string& method, const std::string& path, const Json& 
   call({.method = method,
         .url = address(path),
         .headers = {"Content-Type: application/json"},
-        .body = body.dump(-1, ' ', true, Json::error_handler_t::replace)});
+        .body = compact(body)});
 }
 
 }  // namespace wick::ci

@@ -3,7 +3,7 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
-#include "ci_tools/net/shared_library.h"
+#include "ci_tools/shared_library.h"
 #include "ci_tools/text/strings.h"
 
 namespace wick::ci {
@@ -106,6 +106,10 @@ std::optional<Url> parse_url(const std::string& text) {
 
 std::string url_escape(std::string_view text) {
   return taken(CURL_CALL(easy_escape)(nullptr, std::string(text).c_str(), 0));
+}
+
+std::string url_unescape(const std::string& text) {
+  return taken(CURL_CALL(easy_unescape)(nullptr, text.c_str(), 0, nullptr));
 }
 
 HttpClient::HttpClient() : handle_(CURL_CALL(easy_init)(), CURL_CALL(easy_cleanup)) {}

@@ -23,6 +23,7 @@ std::optional<Url> parse_url(const std::string& text);
 
 /// `text` as one segment of a path, or one value of a query.
 std::string url_escape(std::string_view text);
+std::string url_unescape(const std::string& text);
 
 struct Request {
   std::string method = "GET";

@@ -3,6 +3,7 @@
 #include "ci_tools/text/json.h"
 
 #include "ci_tools/report/formats.h"
+#include "ci_tools/report/json.h"
 #include "ci_tools/report/wording.h"
 #include "ci_tools/text/names.h"
 #include "ci_tools/triage/schema_fix.h"
@@ -11,33 +12,6 @@ namespace wick::ci {
 namespace {
 
 constexpr std::size_t kMaxExcerpts = 5;
-
-Json failure_json(const Failure& failure) {
-  auto out = Json::object();
-  if (failure.line > 0) {
-    out["line"] = failure.line;
-    out["first_line"] = failure.first_line;
-    out["last_line"] = failure.last_line;
-  }
-  out["text"] = failure.text;
-  out["kind"] = name_of(failure.kind);
-  out["signature"] = failure.signature;
-  out["pattern"] = or_null(failure.pattern);
-  set_if_known(out, "test", failure.test);
-  set_if_known(out, "file", failure.file);
-  set_if_known(out, "file_line", failure.source_line);
-  set_if_known(out, "symbol", failure.symbol);
-  set_if_known(out, "message", failure.message);
-  set_if_known(out, "step", failure.step);
-  set_if_known(out, "job", failure.job);
-  if (const auto fix = schema_fix(failure)) {
-    out["explanation"] = fix->explanation;
-    set_if_known(out, "remedy", fix->remedy);
-    set_if_known(out, "fixed", fix->fixed);
-  }
-  out["count"] = failure.count;
-  return out;
-}
 
 /// Each failure's lines are in the log. Only the first few carry a copy.
 void add_excerpt(Json& failures, std::size_t index, const Failure& failure) {
@@ -105,7 +79,61 @@ Json rule_json(const Rule& rule) {
 
 }  // namespace
 
-std::string to_json(const Report& report, const FailOn& fail_on) {
+Json failure_json(const Failure& failure) {
+  auto out = Json::object();
+  if (failure.line > 0) {
+    out["line"] = failure.line;
+    out["first_line"] = failure.first_line;
+    out["last_line"] = failure.last_line;
+  }
+  out["text"] = failure.text;
+  out["kind"] = name_of(failure.kind);
+  out["signature"] = failure.signature;
+  out["pattern"] = or_null(failure.pattern);
+  set_if_known(out, "test", failure.test);
+  set_if_known(out, "file", failure.file);
+  set_if_known(out, "file_line", failure.source_line);
+  set_if_known(out, "symbol", failure.symbol);
+  set_if_known(out, "message", failure.message);
+  set_if_known(out, "step", failure.step);
+  set_if_known(out, "job", failure.job);
+  if (const auto fix = schema_fix(failure)) {
+    out["explanation"] = fix->explanation;
+    set_if_known(out, "remedy", fix->remedy);
+    set_if_known(out, "fixed", fix->fixed);
+  }
+  out["count"] = failure.count;
+  return out;
+}
+
+Json cell_json(const std::optional<Cell>& cell) {
+  if (!cell) {
+    return nullptr;
+  }
+  Json out{{"status", name_of(cell->status)}, {"retried", cell->was_retried}};
+  if (cell->is_alike) {
+    out["alike"] = true;
+  }
+  set_if_known(out, "log", cell->log_id);
+  return out;
+}
+
+Json flaky_test_json(const FlakyTest& test) {
+  Json out{{"test", test.test},
+           {"message", test.message},
+           {"signature", test.signature},
+           {"jobs", test.jobs},
+           {"failures", test.failures},
+           {"tries", test.trials},
+           {"rate", test.rate()},
+           {"first_seen", format_time(test.times.front())},
+           {"last_seen", format_time(test.times.back())}};
+  set_if_known(out, "repo", test.repo);
+  set_if_known(out, "seconds", test.seconds);
+  return out;
+}
+
+Json report_json(const Report& report, const FailOn& fail_on) {
   const auto blocks = [&](const JobVerdict& job) { return fail_on.blocks(job); };
   Json out{{"format", 1},
            {"summary", headline(report)},
@@ -139,7 +167,11 @@ std::string to_json(const Report& report, const FailOn& fail_on) {
     set_if_known(entry, "body", deed.body);
     out["actions"].push_back(std::move(entry));
   }
-  return dump(out);
+  return out;
+}
+
+std::string to_json(const Report& report, const FailOn& fail_on) {
+  return dump(report_json(report, fail_on));
 }
 
 std::string to_json(std::span<const ClassifiedLog> logs) {
@@ -147,23 +179,10 @@ std::string to_json(std::span<const ClassifiedLog> logs) {
 }
 
 std::string to_json(const FlakyTests& flaky) {
-  const auto test_json = [](const FlakyTest& test) {
-    Json out{{"test", test.test},
-             {"message", test.message},
-             {"jobs", test.jobs},
-             {"failures", test.failures},
-             {"tries", test.trials},
-             {"rate", test.rate()},
-             {"first_seen", format_time(test.times.front())},
-             {"last_seen", format_time(test.times.back())}};
-    set_if_known(out, "repo", test.repo);
-    set_if_known(out, "seconds", test.seconds);
-    return out;
-  };
   return dump({{"format", 1},
                {"days", flaky.days},
                {"runs", flaky.runs},
-               {"tests", array_of(flaky.tests, test_json)}});
+               {"tests", array_of(flaky.tests, flaky_test_json)}});
 }
 
 std::string to_json(const PatternSet& patterns) {

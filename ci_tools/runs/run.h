@@ -55,6 +55,7 @@ struct Job {
   std::int64_t seconds = 0;  ///< how long it ran; 0 if not known
   Obstacle obstacle = Obstacle::None;
 
+  std::string log_id;  ///< in the history, once it is there
   Findings findings;
   /// Why its log or a report could not be read, or more about the obstacle; empty if all were read.
   std::string unreadable;

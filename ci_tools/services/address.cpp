@@ -21,23 +21,6 @@ std::string host_in(const std::string& text) {
   return parse_url(contains(text, "://") ? text : "https://" + text).value_or(Url{}).host;
 }
 
-/// The API that the environment names, or else the public one.
-std::string usual_api(Host host) {
-  const bool is_github = host == Host::GitHub;
-  if (auto url = environment(is_github ? "GITHUB_API_URL" : "CI_API_V4_URL"); !url.empty()) {
-    return url;
-  }
-  auto name = environment(is_github ? "GH_HOST" : "GITLAB_HOST");
-  name.erase(name.find_last_not_of('/') + 1);
-  if (name.empty() || name == "github.com") {
-    return is_github ? "https://api.github.com" : "https://gitlab.com/api/v4";
-  }
-  if (name.ends_with(".ghe.com")) {
-    return "https://api." + name;
-  }
-  return (contains(name, "://") ? "" : "https://") + name + (is_github ? "/api/v3" : "/api/v4");
-}
-
 /// The API of the service at `name`; empty unless that is known to be one of this kind.
 std::string api_at(Host host, const std::string& name) {
   const auto usual = usual_api(host);
@@ -198,6 +181,22 @@ Address from_clone(const std::optional<Repository>& clone, const std::string& ap
 }
 
 }  // namespace
+
+std::string usual_api(Host host) {
+  const bool is_github = host == Host::GitHub;
+  if (auto url = environment(is_github ? "GITHUB_API_URL" : "CI_API_V4_URL"); !url.empty()) {
+    return url;
+  }
+  auto name = environment(is_github ? "GH_HOST" : "GITLAB_HOST");
+  name.erase(name.find_last_not_of('/') + 1);
+  if (name.empty() || name == "github.com") {
+    return is_github ? "https://api.github.com" : "https://gitlab.com/api/v4";
+  }
+  if (name.ends_with(".ghe.com")) {
+    return "https://api." + name;
+  }
+  return (contains(name, "://") ? "" : "https://") + name + (is_github ? "/api/v3" : "/api/v4");
+}
 
 bool is_web_address(const std::string& text) {
   return lowercase(text).starts_with("https://") || lowercase(text).starts_with("http://");

@@ -39,6 +39,9 @@ struct AddressWords {
   std::string clone;  ///< a folder; by default the current one
 };
 
+/// The API that the environment names, or else the public one.
+std::string usual_api(Host host);
+
 bool is_web_address(const std::string& text);
 
 /// From the words; or else from the CI job or the clone that the command runs in. Throws Error if

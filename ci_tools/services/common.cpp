@@ -24,7 +24,7 @@ Json remembered(Memory& memory, const std::string& name, const std::function<Jso
     return parse_json(*known);
   }
   auto answer = fetch();
-  memory.keep(name, answer.dump(-1, ' ', true, Json::error_handler_t::replace));
+  memory.keep(name, compact(answer));
   return answer;
 }
 

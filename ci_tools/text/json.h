@@ -25,6 +25,11 @@ const Json::array_t& list_at(const Json& object, std::string_view path);
 /// Just these fields of an object.
 Json only(const Json& object, std::initializer_list<const char*> keys);
 
+/// On one line, in ASCII.
+inline std::string compact(const Json& value) {
+  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
 /// ASCII only, and with no "##" for a CI runner to take as the start of a command.
 inline std::string dump(const Json& document) {
   const auto text = document.dump(2, ' ', true, Json::error_handler_t::replace);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ci_tools/git/diff.h"
+#include "ci_tools/history/marks.h"
 #include "ci_tools/triage/report.h"
 
 namespace wick::ci {
@@ -27,6 +28,7 @@ struct Evidence {
   /// Absent if it is not known what the change touches.
   std::optional<Diff> diff;
   std::vector<Gap> gaps;
+  std::vector<Mark> marks;
   /// The pull request whose commit the base is, in a stack or a merge queue; or 0.
   std::int64_t pull_below = 0;
   /// The branch that the change is bound for in the end, if that is not its target.

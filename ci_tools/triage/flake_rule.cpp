@@ -9,6 +9,7 @@
 #include "ci_tools/text/paths.h"
 #include "ci_tools/text/strings.h"
 #include "ci_tools/triage/blame.h"
+#include "ci_tools/triage/mark_rule.h"
 
 namespace wick::ci {
 namespace {
@@ -230,6 +231,9 @@ std::optional<Judgement> FlakeRule::by_record(Inquiry& inquiry) {
     judgement.reason =
         known->reason.empty() ? "It is a known flake." : "It is a known flake: " + known->reason;
     judgement.evidence.emplace_back().description = "listed as a known flake at " + known->place;
+  } else if (const auto* mark = mark_for(inquiry, MarkKind::Flaky)) {
+    judgement.reason = cite(*mark);
+    judgement.evidence.push_back(witness_of(*mark));
   } else if (std::ssize(past.sightings) < settings.flake_sightings) {
     if (!past.sightings.empty()) {
       inquiry.doubts.push_back(fmt::format("It may be a flake, but has been seen as one only {}.",

@@ -53,6 +53,7 @@ FlakyTest tally(FlakeRule& rule, const Suspects::mapped_type& families) {
       if (record.failures > most) {
         most = record.failures;
         test.message = suspect.failure->text;
+        test.signature = suspect.failure->signature;
       }
     }
     test.failures += failures;
@@ -64,30 +65,28 @@ FlakyTest tally(FlakeRule& rule, const Suspects::mapped_type& families) {
 
 }  // namespace
 
-FlakyTests find_flaky_tests(History& history, const std::string& repo, const Config& config,
-                            Workers& workers) {
-  auto runs = history.runs(repo, Time::min(), Time::max());
-  FlakyTests found{.days = config.triage.flake_days,
-                   .until = runs.empty() ? now() : runs.back().run.time.value_or(now()),
-                   .runs = 0,
-                   .tests = {}};
+FlakyTests find_flaky_tests(History& history, const std::string& repo, int days,
+                            const Config& config, Workers& workers) {
+  FlakyTests found{
+      .days = days, .until = history.newest_time(repo).value_or(now()), .runs = 0, .tests = {}};
+  auto runs = history.runs_where("run_time >= $1 AND (repo = $2 OR $2 = '') ORDER BY run_time, id",
+                                 {sql_time(found.until - std::chrono::days(days)), repo});
   std::vector<RecordedRun*> recent;
-  for (auto& recorded : runs) {
-    if (recorded.run.time >= found.until - std::chrono::days(found.days)) {
-      recent.push_back(&recorded);
-    }
-  }
+  std::ranges::transform(runs, std::back_inserter(recent), [](RecordedRun& run) { return &run; });
+  auto settings = config.triage;
+  settings.flake_days = days;
   found.runs = recent.size();
   history.load_jobs(recent, nullptr, *config.patterns, workers);
 
   std::map<std::string, Evidence> by_repo;
   for (auto* recorded : recent) {
-    by_repo[repo.empty() ? recorded->run.repo : repo].history.push_back(std::move(recorded->run));
+    auto& evidence = by_repo[recorded->run.repo];
+    evidence.history.push_back(std::move(recorded->run));
   }
   Run onlooker;  // of no branch or author, so every run is a witness
   onlooker.time = found.until;
   for (const auto& [name, evidence] : by_repo) {
-    Context context(onlooker, evidence, config.triage);
+    Context context(onlooker, evidence, settings);
     FlakeRule rule(context);
     for (const auto& [test, families] : suspects_in(evidence.history)) {
       if (auto flaky = tally(rule, families); flaky.failures > 0) {

@@ -11,6 +11,7 @@ struct FlakyTest {
   std::string repo;
   std::string test;
   std::string message;  ///< of its most frequent failure
+  std::string signature;
   std::set<std::string> jobs;
   int failures = 0;
   int trials = 0;
@@ -27,9 +28,9 @@ struct FlakyTests {
   std::vector<FlakyTest> tests;  ///< the highest rate first
 };
 
-/// The tests that the flake rule has sighted in the `flake_days` up to the newest run. An empty
+/// The tests that the flake rule has sighted in the `days` up to the newest run. An empty
 /// `repo` stands for each in turn.
-FlakyTests find_flaky_tests(History& history, const std::string& repo, const Config& config,
-                            Workers& workers);
+FlakyTests find_flaky_tests(History& history, const std::string& repo, int days,
+                            const Config& config, Workers& workers);
 
 }  // namespace wick::ci

@@ -6,8 +6,10 @@
 #include "ci_tools/text/strings.h"
 #include "ci_tools/triage/base_rule.h"
 #include "ci_tools/triage/flake_rule.h"
+#include "ci_tools/triage/grid.h"
 #include "ci_tools/triage/group.h"
 #include "ci_tools/triage/infrastructure_rule.h"
+#include "ci_tools/triage/mark_rule.h"
 
 namespace wick::ci {
 namespace {
@@ -114,9 +116,10 @@ class JobJudge {
     auto judgement = flakes_->by_own_attempts(inquiry);
     judgement = judgement ? judgement : broken_on_base(inquiry);
     judgement = judgement ? judgement : flakes_->by_record(inquiry);
+    judgement = judgement ? judgement : marked_broken(inquiry);
     judgement = judgement ? judgement : infrastructure(inquiry);
-    record(failure,
-           judgement ? unless_voided(std::move(*judgement)) : introduced_or_unknown(inquiry));
+    record(failure, unless_marked_wrong(inquiry, judgement ? unless_voided(std::move(*judgement))
+                                                           : introduced_or_unknown(inquiry)));
   }
 
   [[nodiscard]] Judgement unless_voided(Judgement excuse) const {
@@ -238,6 +241,14 @@ Report judge(const Run& run, const Evidence& evidence, const TriageSettings& set
   report.commit = run.commit;
   report.base = run.base();
   report.pull = run.pull ? run.pull->number : 0;
+  report.author = run.author();
+  report.target = run.target();
+  report.time = run.time.value_or(Time{});
+  for (const auto& job : run.jobs) {
+    if (!job.log_id.empty()) {
+      report.log_ids[job.log] = job.log_id;
+    }
+  }
   report.job_count = names.size();
 
   Context context(run, evidence, settings);
@@ -252,6 +263,7 @@ Report judge(const Run& run, const Evidence& evidence, const TriageSettings& set
       report.jobs.push_back(judge_job(context, flakes, tries, failures));
     }
   }
+  report.grid = grid_of(context, report.jobs);
   report.causes = group_by_cause(std::move(failures));
   for (const auto& cause : report.causes) {
     for (const auto& name : cause.jobs) {

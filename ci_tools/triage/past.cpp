@@ -40,6 +40,9 @@ Past::Past(History& history, const Run& run, const TriageSettings& settings, Evi
   const auto since =
       time - std::max<std::chrono::hours>(std::chrono::days(settings.flake_days), reach);
   runs_ = history_->runs(run.repo, since, time + reach);
+  if (evidence.marks.empty()) {  // a saved run brings its own
+    evidence.marks = read_marks(history.database(), run.repo);
+  }
   for (const auto& recorded : runs_) {
     evidence.history.push_back(recorded.run);
   }

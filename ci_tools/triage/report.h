@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -90,6 +91,30 @@ struct Deed {
   std::string body = {};  ///< of a comment, in a dry run
 };
 
+/// How a job fared on one commit.
+struct Cell {
+  Status status = Status::Pending;  ///< of its last attempt
+  bool was_retried = false;         ///< an earlier attempt failed
+  bool is_alike = false;            ///< it shows a failure that the judged job has
+  std::string log_id;
+};
+
+/// The jobs that need a verdict, against the commits around the base.
+struct Grid {
+  struct Column {
+    std::string commit;
+    Time time;
+    bool is_base = false;
+  };
+  struct Line {
+    std::string job;
+    Cell own;
+    std::vector<std::optional<Cell>> cells;
+  };
+  std::vector<Column> columns;  ///< oldest first
+  std::vector<Line> lines;
+};
+
 struct Report {
   std::string repo;
   std::string commit;
@@ -99,6 +124,12 @@ struct Report {
   std::vector<Cause> causes;  ///< worst and largest first
   std::vector<JobVerdict> jobs;
   std::vector<std::string> notes;  ///< what Wick lacked, and how to supply it
+  std::string author;
+  std::string target;
+  Time time;
+  Grid grid;
+  std::map<std::string, std::string> log_ids;  ///< by path
+  bool may_be_incomplete = false;              ///< a look-up failed that might succeed later
   std::vector<Deed> deeds;
   std::int64_t calls = 0;  ///< made to services
 };

@@ -96,6 +96,26 @@ std::vector<std::string> texts_of(const Json& list) {
   return texts;
 }
 
+Json mark_json(const Mark& mark) {
+  return {{"signature", mark.signature},
+          {"fingerprints", mark.fingerprints},
+          {"verdict", name_of(mark.kind)},
+          {"reason", mark.reason},
+          {"by", mark.author},
+          {"time", format_time(mark.time)}};
+}
+
+Mark read_mark(const Json& json) {
+  Mark mark;
+  mark.signature = text_at(json, "signature");
+  mark.fingerprints = text_at(json, "fingerprints");
+  mark.kind = from_name<MarkKind>(text_at(json, "verdict")).value_or(MarkKind::Wrong);
+  mark.reason = text_at(json, "reason");
+  mark.author = text_at(json, "by");
+  mark.time = time_at(json, "time").value_or(Time{});
+  return mark;
+}
+
 Gap read_gap(const Json& json) {
   Gap gap{.voids = {},
           .reason = text_at(json, "reason"),
@@ -124,6 +144,7 @@ void save_case(const Case& subject, Past* past, const std::string& folder) {
       {"history", past != nullptr ? save_past(subject, *past, folder) : Json::array()},
       {"config", {{"name", subject.config.name}, {"text", subject.config.text}}},
       {"gaps", array_of(evidence.gaps, gap_json)},
+      {"marks", array_of(evidence.marks, mark_json)},
       {"notes", subject.notes},
       {"pull_below", evidence.pull_below},
       {"trunk", evidence.trunk},
@@ -151,6 +172,7 @@ void restore_case(Case& subject, const std::string& config, History& history, Wo
   std::ranges::transform(list_at(document, "gaps"), std::back_inserter(evidence.gaps), read_gap);
   std::ranges::transform(list_at(document, "first_parents"),
                          std::back_inserter(evidence.first_parents), texts_of);
+  std::ranges::transform(list_at(document, "marks"), std::back_inserter(evidence.marks), read_mark);
   evidence.pull_below = number_at(document, "pull_below");
   evidence.trunk = text_at(document, "trunk");
   evidence.landed_as = text_at(document, "landed_as");

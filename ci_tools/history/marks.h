@@ -1,0 +1,37 @@
+// What maintainers have said about causes.
+#pragma once
+
+#include <array>
+
+#include "ci_tools/history/database.h"
+
+namespace wick::ci {
+
+enum class MarkKind : std::uint8_t { Flaky, BrokenOnBase, Wrong };
+
+constexpr std::array<std::string_view, 3> names_of(MarkKind /*unused*/) {
+  return {"flaky", "broken_on_base", "wrong"};
+}
+
+struct Mark {
+  std::string id;
+  std::string repo;
+  std::string signature;
+  std::string fingerprints;  ///< that had been seen with the signature, separated by spaces
+  std::string text;
+  MarkKind kind = MarkKind::Wrong;
+  std::string reason;
+  std::string author;
+  Time time;
+};
+
+/// Newest first.
+std::vector<Mark> read_marks(Database& database, const std::string& repo);
+
+/// Gives it its id. It replaces an earlier mark of the same cause.
+void add_mark(Database& database, Mark& mark);
+
+/// Whether there was one.
+bool remove_mark(Database& database, const std::string& id);
+
+}  // namespace wick::ci

@@ -1,0 +1,48 @@
+#include "ci_tools/history/pulls.h"
+
+namespace wick::ci {
+
+void keep_verdict(Database& database, const KeptVerdict& verdict) {
+  database.execute(
+      "UPDATE pulls SET source = CASE WHEN $3 = 'command' AND source <> 'history' THEN source ELSE "
+      "$3 END, "
+      "base = $4, state = $5, patterns = $6, brief = $7, page = $8 WHERE repo = $1 AND number = $2",
+      {verdict.repo, verdict.pull, verdict.source, short_commit(verdict.base), verdict.state,
+       verdict.patterns, verdict.brief, verdict.page});
+}
+
+void note_new_run(Database& database, const Run& run, Origin origin) {
+  if (run.pull && run.pull->number != 0) {
+    const std::string upsert =
+        "INSERT INTO pulls (repo, number, base, run_time, source, is_stale) VALUES ($1, $2, $3, "
+        "$4, $5, $6) "
+        "ON CONFLICT (repo, number) DO UPDATE SET base = $3, run_time = $4, state = 'waiting'";
+    database.execute(
+        upsert +
+            (origin.is_service ? "" : ", source = $5, is_stale = 1 WHERE pulls.run_time <= $4"),
+        {run.repo, run.pull->number, short_commit(run.base()), sql_time(run.time.value_or(now())),
+         origin.is_service ? kFromCommand : kFromHistory, flag(!origin.is_service)});
+  }
+  if (!run.commit.empty()) {
+    database.execute(
+        "UPDATE pulls SET is_stale = 1 WHERE repo = $1 AND base = $2 AND state <> 'green' AND "
+        "number <> $3",
+        {run.repo, short_commit(run.commit), origin.fetched_for});
+  }
+}
+
+void outdate_pulls_waiting_for(Database& database, const std::string& repo,
+                               const std::string& commit) {
+  database.execute(
+      "UPDATE pulls SET is_stale = 1 WHERE repo = $1 AND base = $2 AND state = 'waiting'",
+      {repo, short_commit(commit)});
+}
+
+void outdate_pulls_with(Database& database, const std::string& repo, const std::string& signature) {
+  database.execute(
+      "UPDATE pulls SET is_stale = 1 WHERE repo = $1 AND page LIKE $2 AND "
+      "run_time >= (SELECT MAX(last_time) FROM branches WHERE repo = $1) - 30 * 86400",
+      {repo, "%" + signature + "%"});
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,271 @@
+#include "ci_tools/server/api.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "ci_tools/environment.h"
+#include "ci_tools/report/pull_view.h"
+#include "ci_tools/server/webhooks.h"
+#include "ci_tools/text/embedded.h"
+
+namespace wick::ci {
+namespace {
+
+constexpr std::size_t kMaxBody = std::size_t{64} << 10U;
+constexpr std::size_t kMaxEvent = std::size_t{25} << 20U;
+constexpr std::size_t kMaxUpload = std::size_t{64} << 20U;
+constexpr std::string_view kApi = "/api/v1/";
+
+Json list_work(const Question& question) {
+  auto tasks = Json::array();
+  question.database().query(
+      "SELECT id, kind, tries, error, due FROM tasks WHERE state = 'failed' ORDER BY due DESC, id" +
+          question.page_sql(),
+      {}, [&](Row& row) {
+        tasks.push_back({{"id", row.text()},
+                         {"kind", row.text()},
+                         {"tries", row.integer()},
+                         {"error", row.text()},
+                         {"time", format_time(time_of(row.integer() / 1000))}});
+      });
+  const auto counts = Queue(question.database()).counts();
+  auto answer = question.page_of("tasks", tasks);
+  answer.update(
+      {{"waiting", counts.waiting}, {"running", counts.running}, {"failed", counts.failed}});
+  return answer;
+}
+
+Json retry_work(const Question& question) {
+  if (!Queue(question.database()).retry(text_at(body_of(question), "id"))) {
+    throw Refusal(404, "no failed task has this id");
+  }
+  return Json::object();
+}
+
+Json upload_run(const Question& question) {
+  const auto task = [&] {
+    try {
+      return upload_task(question.request->body);
+    } catch (const LimitError& error) {
+      throw Refusal(413, error.what());
+    } catch (const Error& error) {
+      throw Refusal(400, error.what());
+    }
+  }();
+  Queue(question.database()).add(task);
+  return {{"id", task.id}};
+}
+
+struct Route {
+  std::string_view method;
+  std::string_view path;  ///< after kApi; "{}" stands for one segment
+  Json (*view)(const Question&);
+  int status = 200;
+};
+
+constexpr std::array<Route, 19> kRoutes{{{"GET", "repos", list_repos},
+                                         {"GET", "pulls", list_pulls},
+                                         {"GET", "pulls/{}", show_pull},
+                                         {"GET", "branch", show_branch},
+                                         {"GET", "flaky", list_flaky},
+                                         {"GET", "causes", list_causes},
+                                         {"GET", "causes/{}", show_cause},
+                                         {"GET", "marks", list_marks},
+                                         {"POST", "marks", make_mark, 201},
+                                         {"DELETE", "marks/{}", delete_mark},
+                                         {"GET", "logs/{}", show_log},
+                                         {"GET", "logs/{}/lines", show_lines},
+                                         {"GET", "logs/{}/search", search_log},
+                                         {"GET", "patterns", list_patterns},
+                                         {"GET", "patterns/try", try_pattern},
+                                         {"GET", "unexplained", list_unexplained},
+                                         {"POST", "runs", upload_run, 202},
+                                         {"GET", "work", list_work},
+                                         {"POST", "work/retry", retry_work}}};
+
+const Route& route_for(const Incoming& request, std::string& name) {
+  bool has_path = false;
+  const auto given =
+      split(std::string_view(request.path).substr(std::min(kApi.size(), request.path.size())), "/");
+  for (const auto& route : kRoutes) {
+    const auto fits = [&](std::string_view wanted, std::string_view segment) {
+      name = wanted == "{}" ? segment : name;
+      return wanted == "{}" || wanted == segment;
+    };
+    if (request.path.starts_with(kApi) && std::ranges::equal(split(route.path, "/"), given, fits)) {
+      has_path = true;
+      if (route.method == request.method) {
+        return route;
+      }
+    }
+  }
+  throw has_path ? Refusal(405, "this path does not take " + request.method)
+                 : Refusal(404, "there is no such path; /api/v1/openapi.json lists them");
+}
+
+std::optional<Reply> fixed_file(const Incoming& request) {
+  const auto file = [](std::string_view name, const char* type) {
+    return Reply{.body = std::string(embedded_file(name)), .type = type};
+  };
+  const auto path = is_one_of<std::string>(request.method, {"GET", "HEAD"}) ? request.path : "";
+  if (path == "/") {
+    return Reply{.body = dashboard_page(), .type = "text/html"};
+  }
+  if (path == "/app.js" || path == "/app.css") {
+    return file(path.substr(1), path == "/app.js" ? "text/javascript" : "text/css");
+  }
+  return path == "/api/v1/openapi.json" ? std::optional(file("openapi.json", "application/json"))
+                                        : std::nullopt;
+}
+
+bool is_public(const std::string& path) {
+  return is_one_of<std::string>(path,
+                                {"/", "/app.js", "/app.css", "/healthz", "/api/v1/openapi.json"});
+}
+
+bool is_webhook(const Incoming& request) {
+  return request.method == "POST" &&
+         is_one_of<std::string>(request.path, {"/webhooks/github", "/webhooks/gitlab"});
+}
+
+}  // namespace
+
+Routes::Routes(std::string location, const Config& config, const ServerOptions& options)
+    : location_(std::move(location)),
+      config_(&config),
+      options_(&options),
+      token_(environment("WICK_TOKEN")),
+      read_token_(environment("WICK_READ_TOKEN")),
+      webhook_secret_(environment("WICK_WEBHOOK_SECRET")),
+      reads_need_token_(options.reads.empty() ? !is_loopback(options.host)
+                                              : options.reads == "token") {
+  if (token_.empty() && (reads_need_token_ || !is_loopback(options.host))) {
+    throw Error(fmt::format(
+        "set WICK_TOKEN, which is needed {}",
+        is_loopback(options.host) ? "for --reads token" : "to listen on " + options.host));
+  }
+  if (borrow_history()->database().is_read_only()) {
+    throw Error("the history is read-only");
+  }
+}
+
+std::string Routes::warning() const {
+  return fmt::format(
+      "{}{}", token_.empty() ? "Uploads and marks are refused until WICK_TOKEN is set.\n" : "",
+      webhook_secret_.empty() ? "Webhooks are refused until WICK_WEBHOOK_SECRET is set.\n" : "");
+}
+
+Site Routes::site(const Workforce& workforce) {
+  return {
+      .admit = [this](const Incoming& request) { return admit(request); },
+      .answer = [this, &workforce](const Incoming& request) { return answer(request, workforce); },
+      .count = [this](int status) { ++answers_.at(static_cast<std::size_t>(status)); }};
+}
+
+std::size_t Routes::admit(const Incoming& request) const {
+  if (is_webhook(request)) {
+    if (request.path.ends_with("github")
+            ? webhook_secret_.empty() || request.header("x-hub-signature-256").empty()
+            : !is_secret(request.header("x-gitlab-token"), webhook_secret_)) {
+      throw Refusal(401, "the webhook's secret is not the one in WICK_WEBHOOK_SECRET");
+    }
+    return kMaxEvent;
+  }
+  const auto authorization = request.header("authorization");
+  const auto given = lowercase(authorization).starts_with("bearer ")
+                         ? trim(std::string_view(authorization).substr(7))
+                         : "";
+  const bool is_read = is_one_of<std::string>(request.method, {"GET", "HEAD"});
+  if (is_secret(given, token_) ||
+      (is_read && (is_public(request.path) || is_secret(given, read_token_)))) {
+    return request.path == "/api/v1/runs" && !is_read ? kMaxUpload : kMaxBody;
+  }
+  // Any web page can give its own name the address 127.0.0.1, and then read what is served there.
+  static const RE2 kLocal(R"((?i)(?:localhost|127\.[\d.]+|\[::1\])?(?::\d+)?)");
+  if (!is_read || reads_need_token_ ||
+      (options_->reads.empty() && !RE2::FullMatch(request.header("host"), kLocal))) {
+    throw Refusal(401, "this needs the server's token, as in Authorization: Bearer TOKEN");
+  }
+  return kMaxBody;
+}
+
+std::shared_ptr<History> Routes::borrow_history() {
+  std::unique_lock lock(lock_);
+  std::unique_ptr<History> history;
+  if (idle_.empty()) {
+    lock.unlock();
+    history = std::make_unique<History>(location_);
+    history->database().make_durable();
+  } else {
+    history = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  return {history.release(), [this](History* borrowed) {
+            const std::scoped_lock again(lock_);
+            idle_.emplace_back(borrowed);
+          }};
+}
+
+Reply Routes::take_event(const Incoming& request, History& history) const {
+  const auto tasks = request.path.ends_with("github") ? github_tasks(request, webhook_secret_)
+                                                      : gitlab_tasks(request);
+  for (const auto& task : tasks) {
+    Queue(history.database()).add(task, std::chrono::seconds(options_->delay));
+  }
+  return {.status = tasks.empty() ? 200 : 202,
+          .body = compact({{"format", 1}, {"queued", tasks.size()}})};
+}
+
+Reply Routes::metrics(History& history, const Workforce& workforce) const {
+  const auto counts = Queue(history.database()).counts();
+  auto text = fmt::format(R"(# HELP wick_tasks Tasks in the shared queue.
+# TYPE wick_tasks gauge
+wick_tasks{{state="waiting"}} {}
+wick_tasks{{state="running"}} {}
+wick_tasks{{state="failed"}} {}
+# HELP wick_task_tries_total Tries at tasks in this process.
+# TYPE wick_task_tries_total counter
+wick_task_tries_total{{result="success"}} {}
+wick_task_tries_total{{result="failure"}} {}
+# HELP wick_http_responses_total Answers of this process.
+# TYPE wick_http_responses_total counter
+)",
+                          counts.waiting, counts.running, counts.failed, workforce.successes.load(),
+                          workforce.failures.load());
+  for (std::size_t status = 0; status < answers_.size(); ++status) {
+    if (const auto count = answers_.at(status).load(); count > 0) {
+      text += fmt::format("wick_http_responses_total{{code=\"{}\"}} {}\n", status, count);
+    }
+  }
+  return {.body = text, .type = "text/plain; version=0.0.4"};
+}
+
+Reply Routes::answer(const Incoming& request, const Workforce& workforce) {
+  if (auto file = fixed_file(request)) {
+    return std::move(*file);
+  }
+  if (request.path == "/healthz") {
+    try {
+      borrow_history()->database().query("SELECT version FROM wick_format", {},
+                                         [](Row& /*row*/) {});
+    } catch (const Error&) {
+      throw Refusal(503, "the database cannot be reached");
+    }
+    return {.body = "ok\n", .type = "text/plain"};
+  }
+  const auto history = borrow_history();
+  if (is_webhook(request)) {
+    return take_event(request, *history);
+  }
+  if (request.path == "/metrics") {
+    return metrics(*history, workforce);
+  }
+  Question question{
+      .request = &request, .name = {}, .history = history.get(), .config = config_, .logs = &logs_};
+  const auto& route = route_for(request, question.name);
+  auto document = route.view(question);
+  document["format"] = 1;
+  return {.status = route.status, .body = compact(document)};
+}
+
+}  // namespace wick::ci

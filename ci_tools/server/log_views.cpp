@@ -1,0 +1,130 @@
+// Stored logs, cleaned as patterns see them and with their secrets masked.
+
+#include "ci_tools/logs/clean.h"
+#include "ci_tools/report/explanation.h"
+#include "ci_tools/report/json.h"
+#include "ci_tools/server/views.h"
+#include "ci_tools/text/secrets.h"
+
+namespace wick::ci {
+
+struct ShownLog {
+  std::string id;
+  std::string text;                 ///< each line ends in a newline
+  std::vector<std::size_t> starts;  ///< of each line, and then the end
+
+  [[nodiscard]] std::size_t line_count() const { return starts.size() - 1; }
+  [[nodiscard]] std::string_view line(std::size_t index) const {
+    return std::string_view(text).substr(starts[index], starts[index + 1] - starts[index] - 1);
+  }
+};
+
+namespace {
+
+constexpr std::size_t kLargestShown = std::size_t{256} << 20U;
+constexpr std::size_t kLongestLine = 4096;
+constexpr std::size_t kLongestKey = 8192;
+constexpr std::size_t kCachedLogs = 3;
+constexpr std::size_t kMostHits = 10'000;
+constexpr std::size_t kMostFailures = 200;
+
+std::string content_of(const Question& question) {
+  auto zstd = LogStore(question.database()).content(question.name);
+  if (!zstd) {
+    throw Refusal(404, "this log is not in the history, or was too large to keep");
+  }
+  return std::move(*zstd);
+}
+
+/// A key whose end is missing must not hide the rest of the log.
+std::string with_secrets_masked(std::string text) {
+  mask_tokens(text);
+  std::string out;
+  std::size_t done = 0;
+  for (auto at = text.find("-----BEGIN"); at != npos; at = text.find("-----BEGIN", done)) {
+    const auto end =
+        std::min(text.find('\n', std::min(at + kLongestKey, text.size() - 1)), text.size());
+    auto part = text.substr(at, end - at);
+    mask_secrets(part);
+    out.append(text, done, at - done).append(part);
+    done = end;
+  }
+  return done == 0 ? text : out.append(text, done);
+}
+
+ShownLog prepare(const std::string& id, const std::string& zstd) {
+  std::string raw;
+  Reader reader(zstd);
+  for (auto piece = reader.read(); !piece.empty(); piece = reader.read()) {
+    if (raw.append(piece).size() > kLargestShown) {
+      throw Refusal(413, "this log is larger than 256 MiB, and cannot be shown");
+    }
+  }
+  std::string text;
+  Cleaner cleaner;
+  std::vector<Marker> markers;
+  for (std::string_view rest = raw; !rest.empty(); markers.clear()) {
+    auto line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+    text.append(cleaner.clean(line, false, markers).text.substr(0, kLongestLine)).push_back('\n');
+  }
+  ShownLog log{.id = id, .text = with_secrets_masked(std::move(text)), .starts = {0}};
+  for (auto at = log.text.find('\n'); at != npos; at = log.text.find('\n', at + 1)) {
+    log.starts.push_back(at + 1);
+  }
+  return log;
+}
+
+std::shared_ptr<const ShownLog> shown(const Question& question) {
+  const std::scoped_lock lock(question.logs->lock);
+  auto& logs = question.logs->logs;
+  if (const auto found = std::ranges::find(logs, question.name, &ShownLog::id);
+      found != logs.end()) {
+    return *found;
+  }
+  logs.push_front(std::make_shared<const ShownLog>(prepare(question.name, content_of(question))));
+  logs.resize(std::min(logs.size(), kCachedLogs));
+  return logs.front();
+}
+
+}  // namespace
+
+Json show_log(const Question& question) {
+  const auto zstd = content_of(question);
+  const auto& patterns = *question.config->patterns;
+  Reader first(zstd);
+  auto failures = classify([&] { return first.read(); }, patterns).failures;
+  failures.resize(std::min(failures.size(), kMostFailures));
+  Reader second(zstd);
+  return {{"lines", shown(question)->line_count()},
+          {"failures", array_of(failures, failure_json)},
+          {"explanation", explain_log([&] { return second.read(); }, patterns, nullptr, 0)}};
+}
+
+Json show_lines(const Question& question) {
+  const auto from = static_cast<std::size_t>(question.number("from", 1, 1, 1'000'000'000));
+  const auto count = static_cast<std::size_t>(question.number("count", 500, 1, 2000));
+  const auto log = shown(question);
+  auto lines = Json::array();
+  for (auto index = from - 1; index < log->line_count() && lines.size() < count; ++index) {
+    lines.push_back(log->line(index));
+  }
+  return {{"from", from}, {"lines", lines}};
+}
+
+Json search_log(const Question& question) {
+  const auto wanted = lowercase(question.request->parameter("q"));
+  const auto log = shown(question);
+  std::vector<std::size_t> lines;
+  std::size_t total = 0;
+  for (std::size_t index = 0; !wanted.empty() && index < log->line_count(); ++index) {
+    if (!std::ranges::search(log->line(index), wanted, {}, to_lower).empty() &&
+        ++total <= kMostHits) {
+      lines.push_back(index + 1);
+    }
+  }
+  return {{"lines", lines}, {"total", total}};
+}
+
+}  // namespace wick::ci

@@ -1,0 +1,186 @@
+#include "ci_tools/server/tasks.h"
+
+#include <fmt/core.h>
+
+#include "ci_tools/live/collector.h"
+#include "ci_tools/live/pull_triage.h"
+#include "ci_tools/report/pull_view.h"
+#include "ci_tools/text/digest.h"
+#include "ci_tools/triage/blame.h"
+#include "ci_tools/triage/triage.h"
+
+namespace wick::ci {
+namespace {
+
+/// A worker does not sit out a rate limit. The task is tried again later.
+constexpr TrafficLimits kLimits{.calls = 300, .connections = 10, .wait_seconds = 5};
+
+Address address_in(const Json& payload) {
+  const auto host = text_at(payload, "source") == "github" ? Host::GitHub : Host::GitLab;
+  return {.host = host,
+          .api_url = usual_api(host),
+          .repo = text_at(payload, "repo"),
+          .pull = number_at(payload, "pull"),
+          .head_owner = text_at(payload, "owner"),
+          .head_branch = text_at(payload, "branch"),
+          .head_commit = text_at(payload, "commit"),
+          .is_own = true};  // its [[ci]] is replaced by the server's
+}
+
+RunFolder open_upload(const std::string& bytes, const std::filesystem::path& folder) {
+  const bool is_manifest = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == bytes.find('{');
+  const auto path = folder / (is_manifest ? "run.json" : "upload");
+  write_file(path, bytes);
+  try {
+    auto source = open_run(path);
+    if (!source.has_manifest || source.run.commit.empty() || !source.run.time) {
+      throw Error(
+          "send a run.json with a commit and a time, or a zip or tar archive that holds one");
+    }
+    return source;
+  } catch (const LimitError& error) {
+    throw LimitError(replace_all(error.what(), path.string(), "the upload"));
+  } catch (const Error& error) {
+    throw Error(replace_all(error.what(), path.string(), "the upload"));
+  }
+}
+
+void record_upload(const Task& task, const Workplace& place) {
+  const auto folder = make_temporary_folder();
+  Workers workers(1);
+  try {
+    place.history->record(open_upload(task.payload, *folder), *place.config->patterns, workers);
+  } catch (const LimitError& error) {
+    throw Hopeless(error.what());
+  } catch (const Contradiction& error) {
+    throw Hopeless(error.what());
+  }
+}
+
+void judge_recorded(const Json& payload, const Workplace& place) {
+  const auto repo = text_at(payload, "repo");
+  auto runs =
+      place.history->runs_where("repo = $1 AND pull_number = $2 ORDER BY run_time DESC, id LIMIT 1",
+                                {repo, number_at(payload, "pull")});
+  if (runs.empty()) {
+    return;
+  }
+  const auto folder = make_temporary_folder();
+  Case subject{.source = place.history->unpack(std::move(runs[0]), *folder),
+               .config = parse_config(place.config->text, place.config->name)};
+  if (const auto& files = subject.source.run.changed_files) {
+    subject.evidence.diff = diff_of_names(*files);
+  }
+  Workers workers(1);
+  const auto report = judge_case(subject, place.history, workers, "");
+  place.check_lease();
+  keep_verdict(place.history->database(), kept_form(report, *place.config->patterns, kFromHistory));
+}
+
+void judge_live(const Json& payload, const Workplace& place) {
+  Traffic traffic(kLimits);
+  Workers workers(1);
+  const auto report =
+      triage_pull({.address = address_in(payload),
+                   .repository = {},
+                   .config = {},
+                   .save_to = {},
+                   .wishes = {.comment = !place.options->no_comment, .rerun = place.options->rerun},
+                   .source = text_at(payload, "source"),
+                   .other_ci = place.config->pulls.other_ci,
+                   .before_writing = place.check_lease},
+                  *place.history, traffic, workers);
+  for (const auto& deed : report.deeds) {
+    if (deed.has_failed) {
+      throw Error(deed.description);
+    }
+  }
+  if (report.may_be_incomplete) {
+    throw Error("a look-up failed; the verdict says which");
+  }
+}
+
+void follow_commit(const Json& payload, const Workplace& place) {
+  const auto address = address_in(payload);
+  auto& database = place.history->database();
+  outdate_pulls_waiting_for(database, address.repo, address.head_commit);
+  if (!is_true_at(payload, "is_on_trunk") && !is_true_at(payload, "may_be_a_head")) {
+    return;
+  }
+  Traffic traffic(kLimits);
+  Workers workers(1);
+  Collector collector(address, *place.history, traffic, workers);
+  if (is_true_at(payload, "is_on_trunk")) {
+    std::vector<std::string> notes;
+    auto config = collector.config_at(address.head_commit, notes).value_or(parse_config("", ""));
+    config.pulls.other_ci = place.config->pulls.other_ci;
+    collector.use(config);
+    const auto line = collector.line_from(address.head_commit);
+    const auto progress =
+        collector.collect(std::span(line).first(1), {.branch = address.head_branch,
+                                                     .recorded_as = address.head_branch,
+                                                     .wanted = {.everything = true, .families = {}},
+                                                     .refreshes = true});
+    if (progress.missed > 0) {
+      throw Error(progress.problem);
+    }
+    return;
+  }
+  // The service does not find a fork's pull request by its commit, but the history may.
+  const auto known = place.history->runs_where(
+      "repo = $1 AND commit_hash = $2 AND pull_number > 0 AND run_time > $3 LIMIT 1",
+      {address.repo, address.head_commit,
+       sql_time(place.history->newest_time(address.repo).value_or(now()) - std::chrono::days(7))});
+  const auto pull = known.empty() ? collector.service().find_pull(address) : known[0].run.change();
+  if (pull != 0) {
+    Queue(database).add(pull_task(text_at(payload, "source"), address.repo, pull));
+  }
+}
+
+}  // namespace
+
+Task pull_task(const std::string& source, const std::string& repo, std::int64_t pull) {
+  return {.id = fmt::format("{}#{}", repo, pull),
+          .kind = "pull",
+          .payload = compact({{"source", source}, {"repo", repo}, {"pull", pull}})};
+}
+
+Task commit_task(const CommitNews& news) {
+  auto payload = compact({{"source", news.source},
+                          {"repo", news.repo},
+                          {"commit", news.commit},
+                          {"branch", news.branch},
+                          {"owner", news.owner},
+                          {"is_on_trunk", news.is_on_trunk},
+                          {"may_be_a_head", news.may_be_a_head}});
+  return {.id = fmt::format("{}@{} {:.8}", news.repo, short_commit(news.commit), digest({payload})),
+          .kind = "commit",
+          .payload = std::move(payload)};
+}
+
+Task upload_task(std::string bytes) {
+  const auto run = open_upload(bytes, *make_temporary_folder()).run;
+  return {.id = fmt::format("{}@{} upload {}", shorten(run.repo, 200),
+                            shorten(short_commit(run.commit), 40), digest({bytes})),
+          .kind = "upload",
+          .payload = std::move(bytes)};
+}
+
+void perform(const Task& task, const Workplace& place) {
+  if (task.kind == "upload") {
+    record_upload(task, place);
+    return;
+  }
+  const auto payload = parse_json(task.payload);
+  if (task.kind == "commit") {
+    follow_commit(payload, place);
+  } else if (task.kind != "pull") {
+    throw Error("this version of Wick does not know tasks of the kind '" + task.kind + "'");
+  } else if (text_at(payload, "source") == kFromHistory) {
+    judge_recorded(payload, place);
+  } else {
+    judge_live(payload, place);
+  }
+}
+
+}  // namespace wick::ci

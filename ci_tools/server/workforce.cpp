@@ -1,0 +1,180 @@
+#include "ci_tools/server/workforce.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ci_tools/history/pulls.h"
+#include "ci_tools/history/upkeep.h"
+#include "ci_tools/text/strings.h"
+
+namespace wick::ci {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::seconds;
+
+constexpr std::int64_t kStaleAtOnce = 20;
+constexpr std::ptrdiff_t kLogsAtOnce = 20;
+
+}  // namespace
+
+Workforce::Workforce(std::string location, const Config& config, const ServerOptions& options,
+                     Log log)
+    : location_(std::move(location)), config_(&config), options_(&options), log_(std::move(log)) {
+  if (options.workers == 0) {
+    return;
+  }
+  renewer_ = repeat(options.lease * 1000ms / 4,
+                    [this](History& history) { return renew_leases(history); });
+  for (int i = 0; i < options.workers; ++i) {
+    threads_.push_back(repeat(100ms, [this](History& history) { return work(history); }));
+  }
+  threads_.push_back(
+      repeat(250ms, [this](History& history) { return queue_stale_pulls(history); }));
+  threads_.push_back(repeat(60s, [this](History& history) { return look_after(history); }));
+}
+
+Workforce::~Workforce() {
+  for (auto& thread : threads_) {
+    thread.request_stop();
+  }
+}
+
+std::jthread Workforce::repeat(std::chrono::milliseconds pause,
+                               std::function<bool(History&)> step) {
+  return std::jthread([this, pause, step = std::move(step)](const std::stop_token& stop) {
+    std::optional<History> history;
+    std::string last_error;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    while (!stop.stop_requested()) {
+      try {
+        const bool has_more = step(history ? *history : history.emplace(location_));
+        last_error.clear();
+        if (has_more) {
+          continue;
+        }
+      } catch (const std::exception& error) {
+        if (std::exchange(last_error, error.what()) != error.what()) {
+          log_(last_error);
+        }
+      }
+      never.wait_for(lock, stop, pause, [] { return false; });
+    }
+  });
+}
+
+bool Workforce::work(History& history) {
+  Queue queue(history.database());
+  const seconds lease(options_->lease);
+  auto claim = queue.claim(lease);
+  if (!claim) {
+    return false;
+  }
+  const auto task = claim->task;
+  claim->task.payload = {};
+  std::unique_lock lock(lock_);
+  const auto entry = claims_.insert(claims_.end(), *claim);
+  lock.unlock();
+  const std::shared_ptr<void> letting_go(nullptr, [&](void* /*nothing*/) {
+    const std::scoped_lock again(lock_);
+    claims_.erase(entry);
+  });
+  const auto check_lease = [&, &held = *claim] {
+    if (!queue.renew(held, lease)) {
+      throw Error("another worker has taken it over");
+    }
+  };
+  try {
+    if (claim->tries > Queue::kMostTries) {
+      throw Hopeless("its workers kept dying");
+    }
+    perform(
+        task,
+        {.history = &history, .config = config_, .options = options_, .check_lease = check_lease});
+  } catch (const std::exception& error) {
+    ++failures;
+    log_(fmt::format("{}: {}", task.id, error.what()));
+    const bool is_hopeless = dynamic_cast<const Hopeless*>(&error) != nullptr;
+    // With the default delay the pauses add up to more than GitHub's hour.
+    const seconds pause(options_->delay << (2 * std::min(claim->tries - 1, Queue::kMostTries)));
+    queue.fail(*claim, shorten(error.what(), 1000),
+               is_hopeless ? std::nullopt : std::optional(pause));
+    return true;
+  }
+  queue.finish(*claim, seconds(options_->delay));
+  ++successes;
+  return true;
+}
+
+bool Workforce::renew_leases(History& history) {
+  std::unique_lock lock(lock_);
+  const auto claims = claims_;
+  lock.unlock();
+  for (const auto& claim : claims) {
+    Queue(history.database()).renew(claim, seconds(options_->lease));
+  }
+  return false;
+}
+
+bool Workforce::queue_stale_pulls(History& history) const {
+  auto& database = history.database();
+  struct Stale {
+    std::string repo;
+    std::int64_t number;
+    std::string source;
+  };
+  std::vector<Stale> pulls;
+  database.query(
+      "SELECT repo, number, source FROM pulls WHERE is_stale = 1 AND source <> $1 ORDER BY "
+      "run_time DESC LIMIT $2",
+      {kFromCommand, kStaleAtOnce}, [&](Row& row) {
+        pulls.push_back({.repo = row.text(), .number = row.integer(), .source = row.text()});
+      });
+  for (const auto& pull : pulls) {
+    database.transaction([&] {
+      if (database.execute(
+              "UPDATE pulls SET is_stale = 0 WHERE repo = $1 AND number = $2 AND is_stale = 1",
+              {pull.repo, pull.number}) > 0) {
+        Queue(database).add(pull_task(pull.source, pull.repo, pull.number),
+                            seconds(pull.source == kFromHistory ? 0 : options_->delay));
+      }
+    });
+  }
+  return false;
+}
+
+bool Workforce::look_after(History& history) {
+  const auto& patterns = *config_->patterns;
+  if (!unmatched_.empty()) {
+    const auto rest = unmatched_.end() - std::min(kLogsAtOnce, std::ssize(unmatched_));
+    const std::vector<std::string> some(rest, unmatched_.end());
+    unmatched_.erase(rest, unmatched_.end());
+    Workers workers(1);
+    std::map<std::string, Findings> found;
+    history.scan_again(some, patterns, workers, found);
+    return true;
+  }
+  if (last_upkeep_ > now() - 1h) {
+    return false;
+  }
+  if (options_->keep_days > 0 &&
+      forget_before(history.database(), now() - std::chrono::days(options_->keep_days))) {
+    return true;
+  }
+  if (!last_upkeep_) {
+    history.database().execute(
+        "UPDATE pulls SET is_stale = 1 WHERE source = $1 AND patterns <> $2 AND page <> '' AND "
+        "run_time >= (SELECT MAX(last_time) FROM branches WHERE repo = pulls.repo) - 14 * 86400",
+        {kFromHistory, patterns.version()});
+  }
+  unmatched_ = unmatched_logs(history, patterns);
+  std::ranges::reverse(unmatched_);
+  last_upkeep_ = now();
+  return true;
+}
+
+}  // namespace wick::ci
