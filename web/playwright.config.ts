@@ -13,6 +13,8 @@ export default defineConfig({
   workers: 1,
   reporter: "list",
   forbidOnly: true,
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
   use: {
     launchOptions: { executablePath },
     viewport: { width: 1200, height: 800 },

@@ -22,3 +22,8 @@ export function focusItem(step: 1 | -1) {
   const next = items[current < 0 ? 0 : current + step];
   if (next) (next.querySelector<HTMLElement>("a, button") ?? next).focus();
 }
+
+export function focusField(field: HTMLInputElement | null) {
+  field?.focus();
+  field?.select();
+}

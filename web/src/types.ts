@@ -18,7 +18,7 @@ export interface Cell {
   status: "passed" | "failed" | "timed_out" | "cancelled" | "pending" | "skipped" | "not_started";
   retried: boolean;
   alike?: boolean;
-  log?: number;
+  log?: string;
 }
 
 export interface Failure {
@@ -69,7 +69,7 @@ export interface PullView {
   author: string;
   target: string;
   time: string;
-  logs: Record<string, number>;
+  logs: Record<string, string>;
   grid: {
     commits: (Commit & { is_base: boolean })[];
     rows: { job: string; own: Cell; cells: (Cell | null)[] }[];
@@ -77,7 +77,7 @@ export interface PullView {
 }
 
 export interface Mark {
-  id: number;
+  id: string;
   signature: string;
   text: string;
   verdict: "flaky" | "broken_on_base" | "wrong";

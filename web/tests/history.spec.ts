@@ -50,7 +50,7 @@ test("an unexplained failure leads to a pattern and its TOML", async ({ page }) 
   await expect(page.getByRole("row", { name: "mainspring" })).toContainText(/Yes.*a guess/);
   await page.getByLabel("Id", { exact: true }).fill("clocks.spring");
   await page.getByRole("button", { name: "Try it" }).click();
-  await expect(page.locator("pre")).toContainText('id = "clocks.spring"');
+  await expect(page.locator("pre")).toContainText("id = 'clocks.spring'");
   await expect(page.locator("pre")).toContainText("after \\d+ turns \\(badly\\)");
   await page.getByLabel("Expression").fill("(unclosed");
   await page.keyboard.press("Enter");

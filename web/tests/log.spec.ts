@@ -1,18 +1,16 @@
-import { clocks, expect, test } from "./fixtures";
+import { clocks, expect, gears, test } from "./fixtures";
 import { LONG } from "./seed";
 
 const CURRENT = ".line[aria-current]";
 
-test.beforeEach(async ({ page }) => {
+test("a million lines open at the cause, scroll exactly, and can be searched", async ({ page }) => {
+  const current = page.locator(CURRENT);
   await page.goto(clocks("pulls/2"));
   await page.getByRole("link", { name: `0.log:${LONG.cause}` }).click();
-  await expect(page.locator(CURRENT)).toContainText("'hand' was not declared");
-});
-
-test("a million lines scroll exactly, from end to end", async ({ page }) => {
+  await expect(current).toContainText("'hand' was not declared");
   const log = page.getByRole("region", { name: "Log" });
   const top = log.locator(".line-number").first();
-  await expect(page.locator(CURRENT)).toBeInViewport();
+  await expect(current).toBeInViewport();
   expect(await log.locator(".line").count()).toBeLessThan(60);
 
   const start = Number(await top.textContent());
@@ -27,11 +25,8 @@ test("a million lines scroll exactly, from end to end", async ({ page }) => {
   await log.evaluate((box) => box.scrollTo(0, box.scrollHeight));
   await expect(log.getByText(`step ${LONG.lines} done`)).toBeInViewport({ ratio: 1 });
   await page.keyboard.press("c");
-  await expect(page.locator(CURRENT)).toBeInViewport();
-});
+  await expect(current).toBeInViewport();
 
-test("search visits each match, and lines have links", async ({ page }) => {
-  const current = page.locator(CURRENT);
   await page.keyboard.press("/");
   await page.keyboard.type("needle (\n");
   await expect(current).toContainText("Needle (1234)");
@@ -49,15 +44,18 @@ test("search visits each match, and lines have links", async ({ page }) => {
 
   await page.keyboard.press("g");
   await page.keyboard.type("500\n");
-  await page.getByRole("link", { name: "501", exact: true }).click();
-  await page.reload();
-  await expect(current).toContainText("step 501 done");
-  await expect(current).toBeInViewport();
+  await expect(current).toContainText("step 500 done");
+  await expect(page.getByText("step 501 done")).toBeInViewport();
 });
 
-test("lines that fail to load can be fetched again", async ({ page }) => {
-  await page.route("**/lines?from=1&*", (route) => route.abort(), { times: 1 });
-  await page.keyboard.press("Home");
+test("a line's link survives a reload, and a failed fetch can be repeated", async ({ page }) => {
+  await page.goto(gears("pulls/17"));
+  await page.getByRole("link", { name: "test-1.log:10" }).click();
+  await page.getByRole("link", { name: "12", exact: true }).click();
+  await expect(page.getByText("Spare.IsSmall").first()).toBeVisible();
+  await page.route("**/lines?*", (route) => route.abort(), { times: 1 });
+  await page.reload();
   await page.getByRole("button", { name: "Try again" }).click();
-  await expect(page.getByText("step 1 done")).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Log of test");
+  await expect(page.locator(CURRENT)).toContainText("Spare.IsSmall");
 });

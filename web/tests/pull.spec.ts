@@ -71,7 +71,7 @@ test("triage --format html writes one file that works offline", async ({ page, s
 
 test("a cause links to its log and its history", async ({ page }) => {
   await page.goto(gears("pulls/17"));
-  await page.getByRole("link", { name: "build-g-bfd-1.log:4" }).click();
+  await page.getByRole("link", { name: /^build-.*-bfd-1.log:4$/ }).click();
   await expect(page.locator(".line[aria-current]")).toContainText("undefined reference");
   await expect(page.getByRole("complementary")).toContainText(/ld\.undefined.*ld\.exit/s);
   await page.goBack();

@@ -91,7 +91,9 @@ test("a page waits, shows the server's error, and recovers", async ({ page }) =>
 });
 
 test("failed work can be retried", async ({ page }) => {
-  let tasks = [{ id: 7, kind: "judge", tries: 5, error: "HTTP 502", time: "2026-03-05T10:00:00Z" }];
+  let tasks = [
+    { id: "7", kind: "judge", tries: 5, error: "HTTP 502", time: "2026-03-05T10:00:00Z" },
+  ];
   await page.route("**/api/v1/work?*", (route) =>
     route.fulfill({
       json: { waiting: 0, running: 0, failed: tasks.length, tasks, next_offset: null },

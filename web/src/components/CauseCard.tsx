@@ -24,10 +24,12 @@ function Fact({ name, children }: { name: string; children: ReactNode }) {
 function Excerpt({ failure, view, onMarked }: Shared & { failure: Failure }) {
   const { line, log, signature, text = "", excerpt = text, excerpt_line = line } = failure;
   if (!line || !excerpt_line) return <p className="muted">{text}</p>;
+  const lines = excerpt.split("\n");
+  const width = `${String(excerpt_line + lines.length).length + 4}ch`;
   return (
     <figure className="excerpt">
       <figcaption>
-        <LogLink log={log ? view.logs[log] : undefined} line={line}>
+        <LogLink log={log ? view.logs[log] : undefined} line={line} job={failure.job}>
           {log ?? failure.job}:{line}
         </LogLink>
         {onMarked && signature && (
@@ -39,9 +41,11 @@ function Excerpt({ failure, view, onMarked }: Shared & { failure: Failure }) {
           </>
         )}
       </figcaption>
-      {excerpt.split("\n").map((content, i) => (
+      {lines.map((content, i) => (
         <div key={i} className={excerpt_line + i === line ? "line cause" : "line"}>
-          <span className="line-number">{excerpt_line + i}</span>
+          <span className="line-number" style={{ width }}>
+            {excerpt_line + i}
+          </span>
           <span>{content}</span>
         </div>
       ))}

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { focusItem, useKeys } from "../keys";
+import { focusField, focusItem, useKeys } from "../keys";
 import { pageAddress, useRepo } from "../repo";
 import { go } from "../route";
 import type { Repo } from "../types";
@@ -33,7 +33,7 @@ export function Header({ repos, section }: { repos: Repo[]; section: string }) {
     ...Object.fromEntries(SECTIONS.map(([path], i) => [i + 1, () => go(pageAddress(name, path))])),
     j: () => focusItem(1),
     k: () => focusItem(-1),
-    "/": () => document.querySelector<HTMLInputElement>("input[type=search]")?.select(),
+    "/": () => focusField(document.querySelector("input[type=search]")),
     "?": () => setHelp(true),
   });
   const list = section === "logs" ? "pulls" : section;

@@ -36,9 +36,11 @@ export function JobGrid({ columns, rows }: Props) {
         <table>
           <thead>
             <tr>
-              <th className="job">Job</th>
+              <th className="job" scope="col">
+                Job
+              </th>
               {columns.map(({ label, time, marked }, i) => (
-                <th key={i} title={time} className={marked ? "marked" : undefined}>
+                <th key={i} scope="col" title={time} className={marked ? "marked" : undefined}>
                   <span>{label}</span>
                 </th>
               ))}
@@ -52,7 +54,7 @@ export function JobGrid({ columns, rows }: Props) {
                 </th>
                 {cells.map((cell, i) => (
                   <td key={i} className={columns[i]?.marked ? "marked" : undefined}>
-                    <LogLink log={cell?.log}>
+                    <LogLink log={cell?.log} job={job}>
                       <Square look={lookOf(cell)} about={`${job} at ${columns[i]?.label}`} />
                     </LogLink>
                   </td>

@@ -12,10 +12,10 @@ interface Target {
   params?: Params;
 }
 
-export function LogLink(props: { log?: number; line?: number; children: ReactNode }) {
+export function LogLink(props: { log?: string; line?: number; job?: string; children: ReactNode }) {
   if (!props.log) return props.children;
   return (
-    <Link to={`logs/${props.log}`} params={{ line: props.line }}>
+    <Link to={`logs/${props.log}`} params={{ job: props.job, line: props.line }}>
       {props.children}
     </Link>
   );

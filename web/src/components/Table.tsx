@@ -16,7 +16,7 @@ export function Table<T>(props: { rows: T[]; columns: Column<T>[]; empty?: React
       <thead>
         <tr>
           {columns.map(({ title, kind }) => (
-            <th key={title} className={kind}>
+            <th scope="col" key={title} className={kind}>
               {title}
             </th>
           ))}

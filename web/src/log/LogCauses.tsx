@@ -1,3 +1,4 @@
+import { Folded } from "../components/Folded";
 import { Link } from "../components/Link";
 import { Some } from "../components/Some";
 import { number } from "../format";
@@ -30,7 +31,16 @@ export function LogCauses({ failures, explanation, onJump }: Props) {
       {failures.length > 0 && (
         <>
           <h2>Why this line</h2>
-          <pre className="block">{explanation}</pre>
+          <div className="block explanation">
+            {explanation
+              .trimEnd()
+              .split("\n")
+              .map((line, i) => (
+                <div key={i} className={line.startsWith(" ") ? "indented" : undefined}>
+                  <Folded text={line.trim().replace(/: +/, ": ")} />
+                </div>
+              ))}
+          </div>
         </>
       )}
     </aside>

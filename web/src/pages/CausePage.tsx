@@ -23,7 +23,7 @@ interface History {
   text: string;
   test?: string;
   pattern: string | null;
-  log: number;
+  log: string;
   line: number;
   branch: string;
   commits: (Commit & { state: keyof typeof LOOKS })[];
@@ -33,7 +33,7 @@ interface History {
     author: string;
     time: string;
     jobs: string[];
-    log: number;
+    log: string;
     line: number;
   }[];
   marks: Mark[];

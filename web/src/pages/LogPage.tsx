@@ -4,7 +4,7 @@ import { Form } from "../components/Form";
 import { Page } from "../components/Page";
 import { Empty, Loaded } from "../components/States";
 import { plural } from "../format";
-import { useKeys } from "../keys";
+import { focusField, useKeys } from "../keys";
 import { LogCauses } from "../log/LogCauses";
 import { LogLines } from "../log/LogLines";
 import { LogSearch } from "../log/LogSearch";
@@ -28,7 +28,7 @@ function Viewer({ id, log }: { id: string; log: Log }) {
     location.replace(here({ line: to }));
     if (to === line) setJumps(jumps + 1);
   }
-  useKeys({ c: () => jump(cause), g: () => lineInput.current?.select() });
+  useKeys({ c: () => jump(cause), g: () => focusField(lineInput.current) });
   return (
     <div className="viewer">
       <div className="pane">
@@ -56,10 +56,11 @@ function Viewer({ id, log }: { id: string; log: Log }) {
 
 export function LogPage({ id }: { id: string }) {
   const query = useApi<Log>(`logs/${id}`);
+  const { job } = useRoute().params;
   const about =
     query.data && `${plural(query.data.lines, "line")}. A line's number is a link to it.`;
   return (
-    <Page title="Log" about={about}>
+    <Page title={job ? `Log of ${job}` : "Log"} about={about}>
       <Loaded query={query}>
         {(log) =>
           log.lines ? (

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { useApi, usePoll } from "../api";
 import { Filter, useChoices } from "../components/Controls";
+import { Folded } from "../components/Folded";
 import { PatternsFrame } from "../components/PatternsFrame";
 import { Loaded } from "../components/States";
 import { Table } from "../components/Table";
@@ -49,7 +50,9 @@ function UsageTable({ usage }: { usage: Usage }) {
             cell: ({ id, match }) => (
               <>
                 <strong>{id}</strong>
-                <code className="detail">{match}</code>
+                <code className="detail">
+                  <Folded text={match} />
+                </code>
               </>
             ),
           },

@@ -15,7 +15,7 @@ interface Trial {
   toml: string;
   tried: number;
   matches: {
-    log: number;
+    log: string;
     job: string;
     line: number;
     text: string;
@@ -62,8 +62,8 @@ function Result({ trial: { toml, tried, matches } }: { trial: Trial }) {
           {
             title: "Line",
             kind: "main",
-            cell: ({ log, line, text }) => (
-              <LogLink log={log} line={line}>
+            cell: ({ log, line, job, text }) => (
+              <LogLink log={log} line={line} job={job}>
                 <code>{text}</code>
               </LogLink>
             ),

@@ -9,7 +9,7 @@ import { escapeRegex, number } from "../format";
 import type { Paged } from "../types";
 
 interface Guess {
-  log: number;
+  log: string;
   line: number;
   text: string;
   job: string;
@@ -36,8 +36,8 @@ export function UnexplainedPage() {
                 {
                   title: "Guessed line",
                   kind: "main",
-                  cell: ({ log, line, text }) => (
-                    <LogLink log={log} line={line}>
+                  cell: ({ log, line, job, text }) => (
+                    <LogLink log={log} line={line} job={job}>
                       <code>{text}</code>
                     </LogLink>
                   ),

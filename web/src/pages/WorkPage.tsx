@@ -11,14 +11,14 @@ interface Work extends Paged {
   waiting: number;
   running: number;
   failed: number;
-  tasks: { id: number; kind: string; tries: number; error: string; time: string }[];
+  tasks: { id: string; kind: string; tries: number; error: string; time: string }[];
 }
 
 export function WorkPage() {
   const query = useApi<Work>("work", { offset: useChoices().offset });
   usePoll(query, 3000);
   const { write, error } = useWrite(query.reload);
-  const retry = (id: number) => write("work/retry", { method: "POST", body: { id } });
+  const retry = (id: string) => write("work/retry", { method: "POST", body: { id } });
   return (
     <Page title="Work" about="The server's queue, for all repositories.">
       <Loaded query={query}>
