@@ -38,6 +38,7 @@ changed_sources() {
 if [[ ${1-} == --format ]]; then
   files '*.cpp' '*.h' | xargs clang-format-19 -i
   "$ruff" format --quiet --no-cache
+  npm --prefix web run --silent format >/dev/null
   exit
 fi
 
@@ -48,6 +49,7 @@ tests/actions.sh "$actionlint"
 "$ruff" format --quiet --no-cache --diff
 "$ruff" check --quiet --no-cache
 files 'bench/*.py' 'examples/*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary
+npm --prefix web run --silent lint
 if [[ ${1-} == --all ]]; then files '*.cpp'; else changed_sources; fi |
   xargs --no-run-if-empty -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy-19 -p build/release --quiet \

@@ -22,7 +22,8 @@ packages_for() {
     test)
       echo ccache:program:ccache git:program:git zip:program:zip zstd:program:zstd \
         time:program:/usr/bin/time libgtest-dev:module:gtest libgmock-dev:module:gmock \
-        libbenchmark-dev:module:benchmark python3:program:python3 curl:program:curl
+        libbenchmark-dev:module:benchmark python3:program:python3 curl:program:curl \
+        postgresql:program:initdb
       ;;
     lint)
       echo git:program:git clang-format-19:program:clang-format-19 \
@@ -32,9 +33,11 @@ packages_for() {
     fuzz) echo clang-19:program:clang++-19 libclang-rt-19-dev:header:fuzzer/FuzzedDataProvider.h ;;
     bench)
       echo git:program:git hyperfine:program:hyperfine jq:program:jq xz-utils:program:xz \
-        time:program:/usr/bin/time libbenchmark-dev:module:benchmark python3:program:python3
+        time:program:/usr/bin/time libbenchmark-dev:module:benchmark
       ;;
     emulate) echo qemu-user:program:qemu-aarch64 g++-aarch64-linux-gnu:program:aarch64-linux-gnu-g++ ;;
+    web) echo nodejs:program:node npm:program:npm ;;
+    browser) echo chromium:program:chromium ;;
     score) echo python3:program:python3 ;;
   esac
 }

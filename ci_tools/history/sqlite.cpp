@@ -36,8 +36,9 @@ class Sqlite final : public Database {
  public:
   explicit Sqlite(std::string path) : path_(std::move(path)) {
     sqlite3* handle = nullptr;
-    const int status = sqlite3_open_v2(path_.c_str(), &handle,
-                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+    const int status =
+        sqlite3_open_v2(path_.c_str(), &handle,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI, nullptr);
     handle_.reset(handle, sqlite3_close_v2);
     check(status);
     sqlite3_busy_timeout(handle, kBusyMilliseconds);
@@ -162,7 +163,9 @@ class Sqlite final : public Database {
 
 std::unique_ptr<Database> open_sqlite(const std::string& path) {
   std::error_code ignored;  // SQLite reports a folder that is still missing
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  if (!path.starts_with("file:")) {
+    std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  }
   return std::make_unique<Sqlite>(path);
 }
 

@@ -9,6 +9,7 @@ namespace wick::ci {
 namespace {
 
 constexpr std::size_t kCheckoutWithin = std::size_t{1} << 20U;
+constexpr std::size_t kPassingLogs = 3;
 
 /// From the line that git prints on checking out GitHub's trial merge.
 std::string base_in_log(const std::filesystem::path& log, const std::string& head) {
@@ -58,9 +59,9 @@ std::string if_on_target(Collector& collector, const RemotePull& pull, const std
   return {};
 }
 
-}  // namespace
-
-Base find_base(Collector& collector, const RemotePull& pull, const std::vector<RemoteJob>& jobs) {
+std::map<std::string, std::vector<std::string>> jobs_by_base(const Collector& collector,
+                                                             const RemotePull& pull,
+                                                             const std::vector<RemoteJob>& jobs) {
   std::map<std::string, std::vector<std::string>> by_base;
   for (const auto& remote : jobs) {
     if (!remote.job.log.empty()) {
@@ -69,7 +70,36 @@ Base find_base(Collector& collector, const RemotePull& pull, const std::vector<R
     }
   }
   by_base.erase("");
+  return by_base;
+}
+
+}  // namespace
+
+Base find_base(Collector& collector, const RemotePull& pull, Gathered& gathered) {
+  auto by_base = jobs_by_base(collector, pull, gathered.jobs);
   Base base;
+  // A job that only downloads what another has built checks nothing out. That other one tells.
+  const auto failed = std::ranges::find_if(
+      gathered.jobs, [](const auto& remote) { return !remote.job.log.empty(); });
+  if (by_base.empty() && failed != gathered.jobs.end()) {
+    std::set<std::string> some;
+    for (const auto& remote : gathered.jobs) {
+      if (remote.group == failed->group && remote.job.status == Status::Passed &&
+          some.size() < kPassingLogs) {
+        some.insert(remote.job.name);
+      }
+    }
+    const auto earlier = std::exchange(gathered.problem, "");
+    collector.fetch_logs(gathered, [&](const Job& job) {
+      return job.status == Status::Passed && some.contains(job.name);
+    });
+    by_base = jobs_by_base(collector, pull, gathered.jobs);
+    base.problem = by_base.empty() ? gathered.problem : "";
+    gathered.problem = earlier;
+  }
+  if (!base.problem.empty()) {
+    return base;
+  }
   try {
     if (!by_base.empty()) {
       const auto most = std::ranges::max_element(

@@ -12,7 +12,7 @@ struct Base {
 };
 
 /// The commit that most logs say the head was merged into; or else the merge base.
-Base find_base(Collector& collector, const RemotePull& pull, const std::vector<RemoteJob>& jobs);
+Base find_base(Collector& collector, const RemotePull& pull, Gathered& gathered);
 
 /// The commits of a branch that are nearest to `base`, nearest first, leaving it out. `line` is
 /// newest first.

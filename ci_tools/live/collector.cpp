@@ -96,6 +96,7 @@ void Collector::settle(Gathered& gathered, const Wanted& wanted) {
                                [&](const auto& glob) { return glob_match(glob, remote.job.name); });
   };
   auto& jobs = gathered.jobs;
+  std::ranges::copy_if(jobs, std::back_inserter(gathered.ignored), is_ignored);
   std::erase_if(jobs, is_ignored);
   const auto elsewhere = std::ranges::stable_partition(jobs, std::not_fn(&RemoteJob::is_elsewhere));
   const std::vector<RemoteJob> checks(elsewhere.begin(), elsewhere.end());
@@ -226,7 +227,7 @@ Gathered Collector::gather(const RemoteCommit& commit, const Order& order) {
   run.commit = commit.hash;
   run.time = commit.time;
   run.branch = order.recorded_as;
-  run.parent = order.branch.empty() ? "" : commit.parent;
+  run.parent = order.wanted.of_pull ? "" : commit.parent;
   run.landed_pull = commit.landed_pull;
   settle(gathered, order.wanted);
   for (const auto& remote : gathered.jobs) {

@@ -9,6 +9,7 @@ namespace wick::ci {
 struct Gathered {
   Run run;  ///< without jobs
   std::vector<RemoteJob> jobs;
+  std::vector<RemoteJob> ignored = {};  ///< by wick.toml
   /// Why something is missing that another try might get; empty if nothing is.
   std::string problem = {};
 };
@@ -50,7 +51,7 @@ class Collector {
     std::string problem;  ///< with the first of those
   };
 
-  /// Records commits of a branch, or of some pull request if `branch` is empty.
+  /// Which of a branch's jobs and logs to record.
   struct Order {
     std::string branch;
     std::string recorded_as;  ///< the branch that the history gives them

@@ -99,7 +99,7 @@ std::vector<Rerun> plan_reruns(const Service& service, const std::vector<RemoteJ
     }
     if (const auto& all = attempts.at(job.name); all[0]->rerun.empty()) {
       elsewhere.jobs.push_back(job.name);
-    } else if (std::ssize(all) > most) {
+    } else if (std::max<std::ptrdiff_t>(std::ssize(all), all[0]->job.attempt) > most) {
       spent.jobs.push_back(job.name);
     } else {
       chosen.insert(job.name);

@@ -68,10 +68,12 @@ class PullTriage {
     settle_on_base();
     traffic_->set_stage("Fetching the base");
     collect_base();
-    if (auto report = judge_case(case_, history_, *workers_, ""); !wanted_.families.empty()) {
+    const auto first = judge_case(case_, history_, *workers_, "");
+    drop_twins();
+    if (!wanted_.families.empty()) {
       traffic_->set_stage("Fetching the history");
       collect_baselines();
-      if (needs_more_history(report)) {
+      if (needs_more_history(first)) {
         collect_history();
       }
     }
@@ -85,6 +87,8 @@ class PullTriage {
     }
     traffic_->reserve(0);
     traffic_->set_stage("Writing");
+    std::ranges::move(own_.ignored,
+                      std::back_inserter(own_.jobs));  // a re-run must leave them alone
     act(service(), pull_, own_.jobs, case_.config.pulls, wishes, report);
     report.calls = traffic_->calls();
     return report;
@@ -155,7 +159,8 @@ class PullTriage {
     Address below;
     below.head_branch = pull_.target;
     try {
-      if (const auto number = service().find_pull(below); number != 0) {
+      if (const auto number = service().find_pull(below);
+          number != 0 && service().default_branch() != pull_.target) {
         case_.evidence.trunk = service().pull(number).target;
         case_.evidence.pull_below = number;
       }
@@ -175,7 +180,7 @@ class PullTriage {
 
   void choose_base() {
     const auto base = checks_.base.empty()
-                          ? find_base(collector_, pull_, own_.jobs)
+                          ? find_base(collector_, pull_, own_)
                           : Base{.commit = checks_.base, .problem = {}, .jobs_with_another = {}};
     own_.run.pull = {.number = pull_.number,
                      .author = pull_.author,
@@ -246,7 +251,7 @@ class PullTriage {
     auto& run = case_.source.run = own_.run;
     for (const auto& remote : own_.jobs) {
       run.jobs.push_back(remote.job);
-      if (!remote.job.log.empty()) {
+      if (!remote.job.log.empty() && remote.job.needs_verdict()) {
         wanted_.families.insert(shard_of(remote.job.name).family);
         wanted_.elsewhere = wanted_.elsewhere || remote.is_elsewhere;
       }
@@ -264,10 +269,41 @@ class PullTriage {
 
   [[nodiscard]] Collector::Order base_order() const {
     const auto below = case_.evidence.pull_below;
-    return {.branch = below != 0 ? "" : pull_.target,
+    auto wanted = wanted_;
+    wanted.of_pull = below != 0;
+    return {.branch = pull_.target,
             .recorded_as = below != 0 ? fmt::format("pull/{}", below) : pull_.target,
-            .wanted = wanted_,
+            .wanted = wanted,
             .refreshes = true};
+  }
+
+  /// A workflow may run for the push as well. Its job counts unless it only fails as its twin does.
+  void drop_twins() {
+    auto& jobs = case_.source.run.jobs;
+    std::set<std::pair<std::string, std::string>> shown;  // "" stands for any failure
+    for (const auto& job : jobs) {
+      for (const auto& failure : job.findings.failures) {
+        shown.emplace(job.name, failure.fingerprint);
+      }
+      if (job.needs_verdict()) {
+        shown.emplace(job.name, "");
+      }
+    }
+    std::map<std::string, bool> adds_nothing;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      const auto& failures = jobs[i].findings.failures;
+      if (const auto& twin = own_.jobs[i].twin; !twin.empty()) {
+        const auto is_shown = [&](const Failure& failure) {
+          return shown.contains({twin, failure.fingerprint});
+        };
+        const bool has_failed = is_one_of(jobs[i].status, {Status::Failed, Status::TimedOut}) &&
+                                !own_.jobs[i].is_stand_in;
+        adds_nothing.try_emplace(jobs[i].name, true).first->second &=
+            shown.contains({twin, ""}) &&
+            (!has_failed || (!failures.empty() && std::ranges::all_of(failures, is_shown)));
+      }
+    }
+    std::erase_if(jobs, [&](const Job& job) { return adds_nothing[job.name]; });
   }
 
   void collect_base() {

@@ -199,7 +199,7 @@ void Api::fail(const Response& response) const {
   if (response.status == 401 && !endpoint_.token_advice.empty()) {
     throw Error(message + "; " + endpoint_.token_advice);
   }
-  throw CallError(message, response.status);
+  throw CallError(message, rate_limit_of(response, 0) ? 429 : response.status);
 }
 
 Json Api::parse(const Response& response) const {
@@ -280,11 +280,12 @@ void Api::download(const std::string& path, const std::filesystem::path& file) {
   write_out(held.size());
 }
 
-void Api::write(const std::string& method, const std::string& path, const Json& body) {
-  call({.method = method,
-        .url = address(path),
-        .headers = {"Content-Type: application/json"},
-        .body = compact(body)});
+Json Api::write(const std::string& method, const std::string& path, const Json& body) {
+  const auto response = call({.method = method,
+                              .url = address(path),
+                              .headers = {"Content-Type: application/json"},
+                              .body = compact(body)});
+  return response.body.starts_with('{') ? parse(response) : Json();
 }
 
 }  // namespace wick::ci

@@ -34,7 +34,7 @@ class Api {
   /// Writes a log to `file`, with its secrets masked.
   void download(const std::string& path, const std::filesystem::path& file);
   /// A POST is never sent twice unless the service says that it refused the first.
-  void write(const std::string& method, const std::string& path, const Json& body);
+  Json write(const std::string& method, const std::string& path, const Json& body);
 
  private:
   using Clock = std::chrono::steady_clock;

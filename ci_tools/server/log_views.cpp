@@ -12,6 +12,7 @@ struct ShownLog {
   std::string id;
   std::string text;                 ///< each line ends in a newline
   std::vector<std::size_t> starts;  ///< of each line, and then the end
+  Json findings = {};
 
   [[nodiscard]] std::size_t line_count() const { return starts.size() - 1; }
   [[nodiscard]] std::string_view line(std::size_t index) const {
@@ -52,7 +53,7 @@ std::string with_secrets_masked(std::string text) {
   return done == 0 ? text : out.append(text, done);
 }
 
-ShownLog prepare(const std::string& id, const std::string& zstd) {
+ShownLog prepare(const std::string& id, const std::string& zstd, const PatternSet& patterns) {
   std::string raw;
   Reader reader(zstd);
   for (auto piece = reader.read(); !piece.empty(); piece = reader.read()) {
@@ -73,6 +74,11 @@ ShownLog prepare(const std::string& id, const std::string& zstd) {
   for (auto at = log.text.find('\n'); at != npos; at = log.text.find('\n', at + 1)) {
     log.starts.push_back(at + 1);
   }
+  auto failures = classify(bytes_of(raw), patterns).failures;
+  failures.resize(std::min(failures.size(), kMostFailures));
+  log.findings = {{"lines", log.line_count()},
+                  {"failures", array_of(failures, failure_json)},
+                  {"explanation", explain_log(bytes_of(raw), patterns, nullptr, 0)}};
   return log;
 }
 
@@ -83,24 +89,15 @@ std::shared_ptr<const ShownLog> shown(const Question& question) {
       found != logs.end()) {
     return *found;
   }
-  logs.push_front(std::make_shared<const ShownLog>(prepare(question.name, content_of(question))));
+  logs.push_front(std::make_shared<const ShownLog>(
+      prepare(question.name, content_of(question), *question.config->patterns)));
   logs.resize(std::min(logs.size(), kCachedLogs));
   return logs.front();
 }
 
 }  // namespace
 
-Json show_log(const Question& question) {
-  const auto zstd = content_of(question);
-  const auto& patterns = *question.config->patterns;
-  Reader first(zstd);
-  auto failures = classify([&] { return first.read(); }, patterns).failures;
-  failures.resize(std::min(failures.size(), kMostFailures));
-  Reader second(zstd);
-  return {{"lines", shown(question)->line_count()},
-          {"failures", array_of(failures, failure_json)},
-          {"explanation", explain_log([&] { return second.read(); }, patterns, nullptr, 0)}};
-}
+Json show_log(const Question& question) { return shown(question)->findings; }
 
 Json show_lines(const Question& question) {
   const auto from = static_cast<std::size_t>(question.number("from", 1, 1, 1'000'000'000));

@@ -29,7 +29,7 @@ Address address_in(const Json& payload) {
 
 RunFolder open_upload(const std::string& bytes, const std::filesystem::path& folder) {
   const bool is_manifest = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == bytes.find('{');
-  const auto path = folder / (is_manifest ? "run.json" : "upload");
+  const auto path = folder / (is_manifest ? "run.json" : "upload.tar");  // or a zip
   write_file(path, bytes);
   try {
     auto source = open_run(path);

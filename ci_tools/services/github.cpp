@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "ci_tools/environment.h"
 #include "ci_tools/services/github_actions.h"
 
 namespace wick::ci {
@@ -9,9 +10,11 @@ namespace {
 constexpr std::int64_t kMostFilesListed = 3000;
 
 const std::vector<std::string>& pull_events() {
-  static const std::vector<std::string> kEvents{"pull_request", "pull_request_target",
-                                                "push",         "pull_request_review",
-                                                "dynamic",      "merge_group"};
+  static const std::vector<std::string> kEvents{
+      "pull_request",        "pull_request_target",         "push",
+      "pull_request_review", "pull_request_review_comment", "deployment",
+      "deployment_status",   "workflow_dispatch",           "dynamic",
+      "merge_group"};
   return kEvents;
 }
 
@@ -61,6 +64,7 @@ class GitHub final : public Service {
  public:
   GitHub(const Address& address, Traffic& traffic, Memory& memory)
       : api_(endpoint_for(address, traffic), traffic),
+        memory_(&memory),
         owner_(address.repo.substr(0, address.repo.find('/'))),
         repo_("/repos/" + address.repo),
         actions_(api_, memory, repo_) {}
@@ -101,7 +105,8 @@ class GitHub final : public Service {
     pull.landed_as = pull.landed_at ? text_at(json, "merge_commit_sha") : "";
     pull.branched_from = text_at(json, "base.sha");
     pull.diff_version = fmt::format("{} {}", pull.branched_from, number_at(json, "changed_files"));
-    if (number_at(json, "changed_files") > kMostFilesListed) {
+    pull.file_count = number_at(json, "changed_files");
+    if (pull.file_count > kMostFilesListed) {
       pull.too_many_files = "GitHub lists no more than 3,000";
     }
     return pull;
@@ -117,8 +122,8 @@ class GitHub final : public Service {
         diff.push_back({.path = earlier, .lines = {}});
       }
     }
-    if (std::ssize(files) >= kMostFilesListed) {
-      throw CallError("GitHub lists no more than 3,000");
+    if (std::ssize(files) >= kMostFilesListed || std::ssize(files) < pull.file_count) {
+      throw CallError(fmt::format("GitHub lists only {} of them", files.size()));
     }
     return diff;
   }
@@ -137,8 +142,7 @@ class GitHub final : public Service {
              return std::vector<RemoteJob>();
            });
          }});
-    if (!queued.is_null() &&
-        (!address.queue_branch.empty() || time_at(queued, "created_at") > checks.time)) {
+    if (!queued.is_null() && (!address.queue_branch.empty() || is_later(queued, checks))) {
       const auto branch = text_at(queued, "head_branch");
       checks = {.commit = text_at(queued, "head_sha"),
                 .time = {},
@@ -158,13 +162,14 @@ class GitHub final : public Service {
                                  const Wanted& wanted) override {
     // A tag or another branch can point to the same commit, and run other steps.
     const auto runs = runs_where(actions_.runs_at(commit), [&](const Json& run) {
-      return branch.empty() || text_at(run, "event") != "push" ||
-             text_at(run, "head_branch") == branch;
+      return text_at(run, "event") != "push" || text_at(run, "head_branch") == branch;
     });
-    auto jobs = actions_.jobs(
-        runs,
-        branch.empty() ? pull_events() : std::vector<std::string>{"push", "merge_group", "dynamic"},
-        wanted);
+    std::vector<std::string> events{"push", "merge_group", "dynamic", "deployment",
+                                    "deployment_status"};
+    if (wanted.of_pull) {
+      events.insert(events.end(), pull_events().begin(), pull_events().end());
+    }
+    auto jobs = actions_.jobs(runs, events, wanted);
     if (wanted.everything || wanted.elsewhere) {
       std::ranges::move(jobs_elsewhere(commit), std::back_inserter(jobs));
     }
@@ -213,8 +218,7 @@ class GitHub final : public Service {
         continue;
       }
       me = me ? me : login();
-      if (me->empty() ? text_at(comment, "user.type") == "Bot"
-                      : text_at(comment, "user.login") == me) {
+      if (text_at(comment, "user.login") == me) {
         return Comment{.id = number_at(comment, "id"), .body = text_at(comment, "body")};
       }
     }
@@ -227,8 +231,11 @@ class GitHub final : public Service {
 
   void write_comment(std::int64_t pull, const Comment& comment) override {
     if (comment.id == 0) {
-      api_.write("POST", fmt::format("{}/issues/{}/comments", repo_, pull),
-                 {{"body", comment.body}});
+      const auto made = api_.write("POST", fmt::format("{}/issues/{}/comments", repo_, pull),
+                                   {{"body", comment.body}});
+      if (text_at(made, "user.type") == "Bot") {
+        memory_->keep("commenter " + api_.root() + repo_, text_at(made, "user.login"));
+      }
     } else {
       api_.write("PATCH", fmt::format("{}/issues/comments/{}", repo_, comment.id),
                  {{"body", comment.body}});
@@ -282,6 +289,19 @@ class GitHub final : public Service {
       checks.time = first_start(runs);
       return actions_.jobs(runs, pull_events(), {.everything = true, .families = {}}, true);
     });
+  }
+
+  /// If not, the queue's run may be of a head that has since been replaced.
+  bool is_later(const Json& queued, Checks& head) {
+    auto since = head.time;
+    if (!since && head.jobs.empty()) {
+      add_listed(head.jobs, "merge queue", [&] {
+        const auto line = first_parents(head.commit);
+        since = line.empty() ? since : line[0].time;
+        return std::vector<RemoteJob>();
+      });
+    }
+    return since && time_at(queued, "created_at") > since;
   }
 
   /// The newest run of this pull request in the merge queue, or null.
@@ -346,19 +366,23 @@ class GitHub final : public Service {
     return jobs;
   }
 
-  /// Empty for an App's token, such as a workflow's, which may not ask who it is.
+  /// An App's token, such as a workflow's, may not ask who it is. Its first comment tells.
   std::string login() {
+    if (auto given = environment("WICK_COMMENT_AUTHOR"); !given.empty()) {
+      return given;
+    }
     try {
       return text_at(api_.get("/user"), "login");
     } catch (const CallError& error) {
       if (error.status != 403 && error.status != 404) {
         throw;
       }
-      return {};
+      return memory_->recall("commenter " + api_.root() + repo_).value_or("github-actions[bot]");
     }
   }
 
   Api api_;
+  Memory* memory_;
   std::string owner_;
   std::string repo_;
   Actions actions_;

@@ -101,17 +101,13 @@ std::optional<RemoteJob> rest_of(const Json& run, const std::vector<RemoteJob>& 
 
 void add_failed_twins(std::vector<RemoteJob>& jobs, std::vector<RemoteJob> twins,
                       const std::string& event) {
-  const auto failing = [](const std::vector<RemoteJob>& all) {
-    std::map<std::string, bool> by_name;  // attempts are in order, so the last decides
-    for (const auto& remote : all) {
-      by_name[remote.job.name] = remote.job.needs_verdict();
-    }
-    return by_name;
-  };
-  auto in_first = failing(jobs);
-  auto in_twin = failing(twins);
+  std::map<std::string, bool> is_failing;  // attempts are in order, so the last decides
+  for (const auto& remote : twins) {
+    is_failing[remote.job.name] = remote.job.needs_verdict();
+  }
   for (auto& remote : twins) {
-    if (in_twin[remote.job.name] && !in_first[remote.job.name]) {
+    if (is_failing[remote.job.name]) {
+      remote.twin = remote.job.name;
       remote.job.name += " (" + event + ")";
       jobs.push_back(std::move(remote));
     }
@@ -214,8 +210,14 @@ RemoteJob Actions::read_job(const Json& listed, const Json& run) const {
 void Actions::explain_no_start(RemoteJob& remote, const std::string& id) {
   if (remote.job.status == Status::Cancelled) {
     remote.api = nullptr;
-  } else if (remote.job.status == Status::Failed && contains(annotations(id), " acquired")) {
-    remote.job.status = Status::NotStarted;
+  }
+  try {
+    if (remote.job.status == Status::Failed && contains(annotations(id), " acquired")) {
+      remote.job.status = Status::NotStarted;
+    }
+  } catch (const CallError& error) {
+    remote.job.unreadable =
+        std::string("It ran no step, and the reason could not be fetched: ") + error.what();
   }
 }
 
@@ -269,12 +271,15 @@ std::vector<RemoteJob> Actions::jobs_of_runs(const std::vector<const Json*>& new
         ran.insert(remote.job.name);
       }
     }
-    if (!has_ended(*newest_first[0]) || text_at(*older, "conclusion") == "cancelled" ||
+    if ((!has_ended(*newest_first[0]) && !is_own_run(*newest_first[0])) ||
         (ran.size() == jobs.size() && !jobs.empty())) {
       continue;
     }
     for (auto& remote : jobs_of(*older)) {
-      if (!ran.contains(remote.job.name) && (ran.empty() || !remote.is_stand_in)) {
+      // Of a run that a newer one cancelled, only what it found tells anything.
+      const bool is_cut_short =
+          remote.is_stand_in || is_one_of(remote.job.status, {Status::Cancelled, Status::Pending});
+      if (!ran.contains(remote.job.name) && (ran.empty() || !is_cut_short)) {
         std::erase_if(jobs, [&](const RemoteJob& other) {
           return other.job.name == remote.job.name && other.job.status == Status::Skipped;
         });

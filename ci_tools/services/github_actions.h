@@ -16,7 +16,7 @@ class Actions {
   Json runs_at(const std::string& commit);
 
   /// The jobs of every attempt. Of each workflow, only the runs of the first of `events` that has
-  /// any count. With `adds_twins`, so does a job that fails only under a later event.
+  /// any count. With `adds_twins`, so does a job that fails under a later event.
   std::vector<RemoteJob> jobs(const Json& runs, const std::vector<std::string>& events,
                               const Wanted& wanted, bool adds_twins = false);
 

@@ -98,7 +98,9 @@ class GitLab final : public Service {
           pull.landed_at && !text_at(json, key).empty() ? text_at(json, key) : pull.landed_as;
     }
     pull.diff_version = pull.branched_from = text_at(json, "diff_refs.base_sha");
-    if (const auto count = text_at(json, "changes_count"); count.ends_with('+')) {
+    if (const auto count = text_at(json, "changes_count"); count.empty()) {
+      pull.too_many_files = "GitLab has not worked them out yet";
+    } else if (count.ends_with('+')) {
       pull.too_many_files = "GitLab lists no more than " + count.substr(0, count.size() - 1);
     }
     const std::scoped_lock lock(lock_);
@@ -120,48 +122,41 @@ class GitLab final : public Service {
 
   Checks checks(const RemotePull& pull, const Address& /*address*/) override {
     std::unique_lock lock(lock_);
-    const auto pipeline = pipelines_[pull.number];
+    auto pipeline = pipelines_[pull.number];
     lock.unlock();
+    if (text_at(pipeline, "source") == "external") {  // another CI's status has hidden GitLab's own
+      const auto own = newest_pipeline(pull.head, "", true);
+      pipeline = own.is_null() ? pipeline : own;
+    }
     Checks checks{.commit = pull.head,
                   .time = time_at(pipeline, "created_at"),
                   .base = pull.branched_from,
+                  .is_in_queue = text_at(pipeline, "ref").ends_with("/train"),
                   .jobs = {}};
-    const auto tested = text_at(pipeline, "sha");
-    checks.is_in_queue = text_at(pipeline, "ref").ends_with("/train");
-    if (!pipeline.is_null() && tested != pull.head) {
-      // A pipeline for merged results, or one that a push has since outdated.
-      const auto path =
-          fmt::format("{}/repository/commits/{}", project_of(pipeline), url_escape(tested));
-      const auto commit = remembered(*memory_, api_.root() + path,
-                                     [&] { return only(api_.get(path), {"parent_ids"}); });
-      const auto& parents = list_at(commit, "parent_ids");
-      if (!checks.is_in_queue && (parents.size() != 2 || parents[1] != pull.head)) {
-        return checks;
-      }
-      checks.base = parents.empty() ? "" : text_at(parents[0], "");
+    if (pipeline.is_null() ||
+        (text_at(pipeline, "sha") != pull.head && !find_merge(pipeline, checks))) {
+      return checks;
     }
-    if (!pipeline.is_null()) {
-      checks.jobs = jobs_of(pipeline, "", 1);
-      add_listed(checks.jobs, "other checks", [&] { return jobs_elsewhere(pull.head); });
+    checks.jobs = jobs_of(pipeline, "", 1);
+    add_listed(checks.jobs, "other checks",
+               [&] { return jobs_elsewhere(project_of(pipeline), pull.head); });
+    const auto explains = [](const RemoteJob& remote) {
+      return remote.job.needs_verdict() && !remote.job.allow_failure;
+    };
+    if (text_at(pipeline, "status") == "failed" && std::ranges::none_of(checks.jobs, explains)) {
+      checks.jobs.push_back(stand_in("pipeline", Status::Failed, Obstacle::NotListed,
+                                     "The pipeline failed, but no listed job did",
+                                     text_at(pipeline, "web_url")));
     }
     return checks;
   }
 
   std::vector<RemoteJob> jobs_at(const std::string& commit, const std::string& branch,
                                  const Wanted& wanted) override {
-    const auto ref = branch.empty() ? "" : "&ref=" + url_escape(branch);
-    std::vector<RemoteJob> jobs;
-    for (const auto& pipeline :
-         api_.list(project_ + "/pipelines?sha=" + url_escape(commit) + ref)) {
-      // Newest first. A schedule or a trigger may run other steps under the same names.
-      if (is_one_of<std::string>(text_at(pipeline, "source"),
-                                 {"", "push", "merge_request_event"})) {
-        jobs = jobs_of(pipeline, "", 1);
-        break;
-      }
-    }
+    const auto pipeline = newest_pipeline(commit, branch, wanted.of_pull);
+    auto jobs = pipeline.is_null() ? std::vector<RemoteJob>() : jobs_of(pipeline, "", 1);
     if (wanted.everything || wanted.elsewhere) {
-      std::ranges::move(jobs_elsewhere(commit), std::back_inserter(jobs));
+      std::ranges::move(jobs_elsewhere(project_, commit), std::back_inserter(jobs));
     }
     return jobs;
   }
@@ -242,6 +237,41 @@ class GitLab final : public Service {
   [[nodiscard]] std::string project_of(const Json& pipeline) const {
     const auto id = number_at(pipeline, "project_id");
     return id == 0 ? project_ : fmt::format("/projects/{}", id);
+  }
+
+  /// That of a push, to `branch` unless it is empty; or else perhaps that of a merge request. A
+  /// tag, a schedule or a trigger may run other steps under the same names.
+  Json newest_pipeline(const std::string& commit, const std::string& branch, bool or_of_request) {
+    const auto all = api_.list(project_ + "/pipelines?sha=" + url_escape(commit));
+    auto found = std::ranges::find_if(list_at(all, ""), [&](const Json& pipeline) {
+      return is_one_of<std::string>(text_at(pipeline, "source"), {"", "push"}) &&
+             (branch.empty() || text_at(pipeline, "ref") == branch);
+    });
+    if (found == list_at(all, "").end() && or_of_request) {
+      found = std::ranges::find(list_at(all, ""), "merge_request_event",
+                                [](const Json& pipeline) { return text_at(pipeline, "source"); });
+    }
+    return found == list_at(all, "").end() ? Json() : *found;
+  }
+
+  Json commit_in(const std::string& project, const std::string& hash) {
+    const auto path = fmt::format("{}/repository/commits/{}", project, url_escape(hash));
+    return remembered(*memory_, api_.root() + path,
+                      [&] { return only(api_.get(path), {"parent_ids", "committed_date"}); });
+  }
+
+  /// Whether the pipeline ran on a merge of the head, and is not one that a push has since
+  /// outdated.
+  bool find_merge(const Json& pipeline, Checks& checks) {
+    const auto commit = commit_in(project_of(pipeline), text_at(pipeline, "sha"));
+    const auto& parents = list_at(commit, "parent_ids");
+    // A train may squash or rebase the head, and then only the times tell.
+    const bool has_head =
+        (parents.size() == 2 && parents[1] == checks.commit) ||
+        (checks.is_in_queue &&
+         checks.time > time_at(commit_in(project_, checks.commit), "committed_date"));
+    checks.base = has_head && !parents.empty() ? text_at(parents[0], "") : checks.base;
+    return has_head;
   }
 
   /// The pipeline's `jobs` or `bridges`, oldest first.
@@ -361,10 +391,10 @@ class GitLab final : public Service {
   }
 
   /// GitLab lists its own jobs among the statuses too. It gives the others a stage of their own.
-  std::vector<RemoteJob> jobs_elsewhere(const std::string& commit) {
+  std::vector<RemoteJob> jobs_elsewhere(const std::string& project, const std::string& commit) {
     std::vector<RemoteJob> jobs;
     for (const auto& status : api_.list(fmt::format(
-             "{}/repository/commits/{}/statuses?stage=external", project_, url_escape(commit)))) {
+             "{}/repository/commits/{}/statuses?stage=external", project, url_escape(commit)))) {
       read_status(status, jobs.emplace_back(job_elsewhere(text_at(status, "name"),
                                                           text_at(status, "target_url")))
                               .job);

@@ -23,8 +23,9 @@ struct RemotePull {
   bool targets_default_branch = false;
   std::string landed_as;
   std::optional<Time> landed_at;
-  std::string branched_from;   ///< a commit of the target from before the change landed, if it has
-  std::string diff_version;    ///< changes whenever the diff may have
+  std::string branched_from;  ///< a commit of the target from before the change landed, if it has
+  std::string diff_version;   ///< changes whenever the diff may have
+  std::int64_t file_count = 0;
   std::string too_many_files;  ///< why the service cannot list them all; empty if it can
 };
 
@@ -35,6 +36,7 @@ struct RemoteJob {
   std::string log = {};    ///< the path there
   std::string rerun = {};  ///< the path that runs it again; empty if none does
   std::string group = {};  ///< its workflow run, if jobs are run again by those
+  std::string twin = {};   ///< the job of the same name under the workflow's main event
   bool is_group_running = false;
   bool is_elsewhere = false;  ///< on another CI system, known only by its link
   /// It stands for jobs that are not known, and does not go into the history.
@@ -60,6 +62,7 @@ struct RemoteCommit {
 /// Which of a commit's jobs are worth looking up. A service may list more.
 struct Wanted {
   bool everything = false;
+  bool of_pull = false;  ///< the commit is a pull request's, whose runs count where no push has one
   bool elsewhere = false;          ///< those on other CI systems
   std::set<std::string> families;  ///< see `shard_of`
 };
@@ -96,7 +99,7 @@ class Service {
 
   /// What cannot be listed is given as a stand-in.
   virtual Checks checks(const RemotePull& pull, const Address& address) = 0;
-  /// The jobs that tested a commit of `branch`; or, if that is empty, of some pull request.
+  /// The jobs that tested a commit of `branch`.
   virtual std::vector<RemoteJob> jobs_at(const std::string& commit, const std::string& branch,
                                          const Wanted& wanted) = 0;
   /// What the service says of a job that left no log; empty if nothing.

@@ -200,8 +200,12 @@ std::optional<std::string> edited_setup(const Failure& failure, const Job& job, 
     const bool may_name_host = !host.empty() && !is_prose(file.path) &&
                                (file.lines.empty() ? matches_any(kManifests, file.path)
                                                    : std::ranges::any_of(file.lines, names_host));
-    if (matches_any(kCiFiles, file.path) || matches_any(ci_files, file.path) || may_name_host ||
-        std::ranges::any_of(job.findings.scripts, is_it) || std::ranges::any_of(mentioned, is_it)) {
+    // Any included file can ask for a runner that there is not.
+    const bool may_pick_runner =
+        job.status == Status::NotStarted && glob_match("*.y*ml", file.path);
+    if (may_pick_runner || matches_any(kCiFiles, file.path) || matches_any(ci_files, file.path) ||
+        may_name_host || std::ranges::any_of(job.findings.scripts, is_it) ||
+        std::ranges::any_of(mentioned, is_it)) {
       return file.path;
     }
   }

@@ -1,4 +1,4 @@
-"""Checks exchanges against GitHub's OpenAPI description, if WICK_GITHUB_SAMPLES holds one."""
+"""Checks exchanges against an OpenAPI description: Wick's, or GitHub's in WICK_GITHUB_SAMPLES."""
 
 import functools
 import json
@@ -24,17 +24,17 @@ def description():
     return json.loads((Path(SAMPLES) / "openapi/subset.json").read_text())
 
 
-def resolved(node):
+def resolved(whole, node):
     while "$ref" in node:
-        node = functools.reduce(dict.get, node["$ref"].split("/")[1:], description())
+        node = functools.reduce(dict.get, node["$ref"].split("/")[1:], whole)
     return node
 
 
-def misfits(value, schema, place):
+def misfits(whole, value, schema, place):
     """Fields that the schema lacks or gives another type. Missing ones are allowed."""
-    schema = resolved(schema)
+    schema = resolved(whole, schema)
     if choices := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"):
-        return min((misfits(value, choice, place) for choice in choices), key=len)
+        return min((misfits(whole, value, choice, place) for choice in choices), key=len)
     kinds = schema.get("type", [])
     kinds = [kinds] if isinstance(kinds, str) else kinds
     if value is None or not kinds:
@@ -42,25 +42,35 @@ def misfits(value, schema, place):
     if not any(isinstance(value, TYPES.get(kind, type(None))) for kind in kinds):
         return [f"{place} is no {kinds}"]
     if isinstance(value, list):
-        return [each for item in value[:3] for each in misfits(item, schema["items"], place)]
+        return [each for item in value[:3] for each in misfits(whole, item, schema["items"], place)]
     found = []
-    for key, item in value.items() if isinstance(value, dict) else []:
-        known = schema.get("properties", {}).get(key)
-        inner = f"{place}.{key}"
-        found += [f"{inner} is unknown"] if known is None else misfits(item, known, inner)
+    for key, item in value.items() if "properties" in schema else []:
+        known, inner = schema["properties"].get(key), f"{place}.{key}"
+        found += [f"{inner} is unknown"] if known is None else misfits(whole, item, known, inner)
     return found
+
+
+def operation_for(whole, method, path):
+    for template, methods in whole["paths"].items():
+        if method.lower() in methods and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path):
+            return methods[method.lower()]
+    raise AssertionError(f"the description has no {method} {path}")
+
+
+def misanswers(whole, method, path, body):
+    responses = operation_for(whole, method, path.partition("?")[0])["responses"]
+    content = resolved(whole, responses[min(responses)])["content"]
+    return misfits(whole, body, content["application/json"]["schema"], path)
 
 
 def problems(request, path):
     if not SAMPLES or re.fullmatch(BEYOND, path):
         return []
-    for template, methods in description()["paths"].items():
-        operation = methods.get(request.method.lower())
-        if operation and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path):
-            names = {resolved(each)["name"] for each in operation.get("parameters", [])}
-            found = [f"{path} takes no {name}" for name in request.query.keys() - names]
-            if request.answer.status == 200 and not isinstance(request.answer.body, str | bytes):
-                content = resolved(operation["responses"]["200"])["content"]
-                found += misfits(request.answer.body, content["application/json"]["schema"], path)
-            return found
-    return [f"there is no {request.method} {path}"]
+    whole = description()
+    parameters = operation_for(whole, request.method, path).get("parameters", [])
+    names = {resolved(whole, each)["name"] for each in parameters}
+    found = [f"{path} takes no {name}" for name in request.query.keys() - names]
+    answer = request.answer
+    if answer and answer.status == 200 and not isinstance(answer.body, str | bytes):
+        found += misanswers(whole, request.method, path, answer.body)
+    return found

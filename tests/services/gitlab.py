@@ -47,7 +47,7 @@ class GitLab(Server):
             "sha": sha,
             "ref": ref,
             "source": "push",
-            "status": "failed",
+            "status": "success",
             "created_at": stamp(self.git.minutes),
             "updated_at": stamp(self.git.minutes),
             "web_url": "https://gitlab.example/pipeline",
@@ -167,7 +167,7 @@ class GitLab(Server):
             "message": commit["message"],
         }
 
-    @route("GET", PROJECT + r"/repository/commits/(\w+)/statuses")
+    @route("GET", r"/projects/[^/]+/repository/commits/(\w+)/statuses")
     def list_statuses(self, request, sha):
         assert request.get("stage") == "external"
         return self.page(request, [status for commit, status in self.statuses if commit == sha])

@@ -174,6 +174,18 @@ class LookUps(GitHubCase):
         self.assert_unknown("ci", "another host")
         self.assertEqual(self.storage.requests, [])
 
+    def test_a_short_list_of_files_is_no_diff(self):
+        self.pull({"package": DISK})
+        self.hub.fail("/files$", Answer(200, []))
+        self.triage()
+        self.assert_unknown("ci / package", "only 0 of them")
+
+    def test_one_jobs_annotations_do_not_cost_the_workflow(self):
+        run = self.pull({"a": "failure", "build": LINK})
+        self.hub.jobs[run["id"]][0] |= {"steps": [], "runner_name": ""}
+        self.hub.fail("/annotations", Answer(403))
+        self.assertEqual(self.triage(), {"ci / a": "unknown", "ci / build": "introduced"})
+
     def test_with_too_many_files_only_the_base_excuses(self):
         jobs = {"test": [FLAKE, "success"], "package": DISK, "lint": LINT}
         self.pull(jobs, {"lint": LINT}, files=[f"{number}.c" for number in range(3001)])

@@ -71,6 +71,14 @@ class Verdicts(GitHubCase):
         self.assertEqual(self.triage()["ci / a"], "broken_on_base")
         self.assert_unknown("more / c", "another base")
 
+    def test_a_job_that_checks_nothing_out_has_the_base_of_one_that_did(self):
+        self.land({"build": "success", "lint": LINT})
+        self.hub.open_pull()
+        mended = self.land({"build": "success", "lint": "success"})
+        run = self.hub.run_pull(17, {"build": ("success", "ok\n"), "lint": LINT}, base=mended)
+        self.hub.logs[self.job_id(run, "lint")] = LINT
+        self.assertEqual(self.triage(), {"ci / lint": "introduced"})
+
     def test_a_fix_upstream_is_named(self):
         self.pull({"lint": LINT}, {"lint": LINT})
         fix = self.land({"lint": "success"})
@@ -142,6 +150,22 @@ class Attempts(GitHubCase):
         self.pull({"build": LINK})
         self.hub.run_pull(17, {"build": "skipped"})
         self.assertEqual(self.triage(), {"ci / build": "introduced"})
+
+    def test_a_failure_in_a_cancelled_run_stays_when_the_next_skips_it(self):
+        self.pull({"build": LINK, "slow": "cancelled"})["conclusion"] = "cancelled"
+        run = self.hub.run_pull(17, {"build": "skipped", "slow": "success", "me": "in_progress"})
+        self.env |= {"GITHUB_RUN_ID": str(run["id"]), "RUNNER_NAME": "runner of me"}
+        self.assertEqual(self.triage(), {"ci / build": "introduced"})
+
+    def test_a_workflow_of_a_deployment_counts(self):
+        self.pull({"build": "success"})
+        self.hub.run(self.head, {"e2e": LINK}, event="deployment_status", workflow="preview")
+        self.assertEqual(self.triage(), {"preview / e2e": "unknown"})
+
+    def test_an_excuse_does_not_cover_another_failure_of_the_push(self):
+        self.pull({"build": DISK})
+        self.hub.run(self.head, {"build": LINK}, branch="topic-17")
+        self.assertEqual(self.triage()["ci / build (push)"], "unknown")
 
     def test_a_push_counts_only_where_it_alone_fails(self):
         self.pull({"build": LINK, "test": FLAKE, "lint": "success"})
@@ -219,6 +243,24 @@ class StacksAndQueues(GitHubCase):
         )
         self.assertIn("comes from pull request 16", self.cause_of("ci / build")["reason"])
         self.assertEqual(self.cause_of("ci / build")["evidence"][0]["pull"], 16)
+
+    def test_a_branchs_own_run_outranks_that_of_its_pull_request(self):
+        self.land({"lint": "success"})
+        self.hub.run(self.hub.open_pull(5), {"lint": "success"}, branch="topic-5")
+        self.hub.run_pull(5, {"lint": LINT}, base=self.land({"lint": LINT}))
+        self.hub.open_pull(17, target="topic-5")
+        self.hub.run_pull(17, {"lint": LINT})
+        self.assertEqual(self.triage(), {"ci / lint": "introduced"})
+
+    def test_the_queues_run_of_an_earlier_head_is_not_judged(self):
+        self.pull({"build": "success"})
+        self.enqueue(17, self.base, {"build": "success"})
+        head = self.hub.open_pull()
+        self.hub.status(head, "jenkins", "failure", "https://ci.example/1")
+        self.assertEqual(self.triage(), {"jenkins": "unknown"})
+        act = self.hub.act
+        self.hub.act = lambda asked: Answer(403) if asked.get("head_sha") == head else act(asked)
+        self.assertIn("GitHub Actions", self.triage())
 
     def enqueue(self, number, base, jobs):
         branch = f"gh-readonly-queue/main/pr-{number}-{base}"

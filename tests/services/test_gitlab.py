@@ -57,6 +57,41 @@ class MergeRequests(WickCase):
         self.triage(status=0)
         self.assertIn("pull request 16", self.cause_of("build")["reason"])
 
+    def test_a_request_from_the_default_branch_makes_no_stack(self):
+        self.lab.git.commit("production")
+        base = self.land({"lint": "success"})["sha"]
+        self.lab.pipeline(base, {"lint": LINT}, ref="v1.0")
+        self.lab.open_request(5, "production", source_branch="main", sha=base)
+        self.lab.run_request(self.lab.open_request(), {"lint": LINT})
+        self.assertEqual(self.triage(), {"lint": "introduced"})
+
+    def test_the_train_of_an_earlier_head_is_not_judged(self):
+        base = self.land({"build": "success"})["sha"]
+        request = self.lab.open_request()
+        merge = self.lab.git.commit("merge", on=base, merges=request["sha"])
+        ref = "refs/merge-requests/17/train"
+        self.lab.run_request(request, {"build": "success"}, sha=merge, ref=ref)
+        request["sha"] = self.lab.git.commit("topic-17")
+        self.assertEqual(self.triage(), {"CI": "unknown"})
+
+    def test_neither_a_failed_pipeline_nor_a_hidden_one_passes(self):
+        self.land({"build": "success"})
+        request = self.lab.open_request()
+        self.lab.run_request(request, {"build": "success"}, status="failed")
+        self.assertEqual(self.triage(), {"pipeline": "unknown"})
+        self.lab.run_request(request, {"build": LINK})
+        self.lab.run_request(request, {}, source="external")
+        self.assertEqual(self.triage(), {"build": "introduced"})
+
+    def test_a_stuck_job_is_not_excused_if_the_change_may_have_picked_its_runner(self):
+        self.land({})
+        stuck = {"status": "failed", "failure_reason": "scheduler_failure", "started_at": None}
+        self.lab.run_request(self.lab.open_request(changes_count=None), {"build": stuck})
+        self.assertEqual(self.triage(), {"build": "unknown"})
+        self.lab.diffs = [{"old_path": "ci/build.yml", "new_path": "ci/build.yml"}]
+        self.lab.run_request(self.lab.open_request(), {"build": stuck})
+        self.assertEqual(self.triage(), {"build": "unknown"})
+
     def test_statuses(self):
         self.land({})
         request = self.lab.open_request()
@@ -95,7 +130,9 @@ class MergeRequests(WickCase):
         for request["head_pipeline"] in (None, old):
             self.triage()
             self.assert_unknown("CI", "No CI has reported")
-        self.lab.run_request(request, {}, yaml_errors="jobs:test config contains unknown keys")
+        self.lab.run_request(
+            request, {}, status="failed", yaml_errors="jobs:test config contains unknown keys"
+        )
         self.triage()
         self.assert_unknown("pipeline", "unknown keys")
 

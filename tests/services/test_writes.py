@@ -29,13 +29,22 @@ class Comments(GitHubCase):
         self.assertIn("No job failed", self.hub.comments[-1]["body"])
         self.assertNotIn(str(run["id"]), self.hub.comments[-1]["body"])
 
-    def test_a_workflows_token_finds_its_own_comment(self):
+    def test_an_apps_token_finds_its_own_comment(self):
         self.pull({"build": LINK})
-        self.hub.me = {"login": "github-actions[bot]", "type": "Bot"}
-        self.hub.comments.append({"id": 1, "user": {"login": "x", "type": "User"}, "body": MARKER})
-        for _ in range(2):
-            self.triage("--comment")
-        self.assertEqual([each.method for each in self.hub.writes()], ["POST"])
+        for login in ("github-actions[bot]", "ours[bot]"):
+            self.hub.me, self.hub.requests = {"login": login, "type": "Bot"}, []
+            other = {"id": 1, "user": {"login": "other[bot]", "type": "Bot"}, "body": MARKER}
+            self.hub.comments = [other]
+            for _ in range(2):
+                self.triage("--comment")
+            self.assertEqual([each.method for each in self.hub.writes()], ["POST"])
+
+    def test_a_rate_limit_is_not_taken_for_an_apps_token(self):
+        self.pull({"build": LINK})
+        self.triage("--comment")
+        self.hub.fail("/user$", Answer(403, "secondary rate limit", {"Retry-After": 0}))
+        self.triage("--comment", status=2)
+        self.assertEqual(len(self.hub.comments), 1)
 
     def test_a_green_pull_request_gets_none(self):
         self.pull({"build": "success"})
@@ -111,6 +120,24 @@ class Reruns(GitHubCase):
             self.hub.finish(run, "success")
         self.triage("--rerun")
         self.assertEqual([each.path.rsplit("/")[-1] for each in self.hub.writes()], ["rerun"] * 2)
+
+    def test_namesakes_are_bounded_too(self):
+        self.land({})
+        self.hub.open_pull()
+        run = self.hub.run_pull(17, [("long...", DISK)] * 2)
+        self.hub.fail("POST", Answer(201))
+        for attempt in range(2, 6):
+            self.triage("--rerun")
+            for _ in range(2):
+                self.hub.add_job(run, "long...", DISK, attempt)
+            self.hub.end(run)
+        self.assertEqual(len(self.hub.writes()), 2)
+
+    def test_an_ignored_job_is_left_alone(self):
+        run = self.pull({"a": DISK, "deploy": LINK}, config="[pulls]\nignore_jobs = '* / deploy'")
+        self.triage("--rerun")
+        queued = [job["name"] for job in self.hub.jobs[run["id"]] if job["status"] == "queued"]
+        self.assertEqual(queued, ["a"])
 
     def test_a_workflow_must_end_first(self):
         self.pull({"a": DISK, "slow": "in_progress"})

@@ -126,8 +126,10 @@ TEST_F(Histories, WhatCannotBeOpenedSaysWhy) {
   EXPECT_THAT(error_of([&] { return load(); }), HasSubstr("has format 99"));
   write("notes.txt", std::string(200, 'x'));
   EXPECT_THAT(error_of([&] { return History(path("notes.txt")); }), HasSubstr("not a database"));
-  EXPECT_THAT(error_of([] { return History::exists("postgresql:///wick"); }),
-              HasSubstr("SQLite only"));
+  const auto no_server = "postgresql://me:hunter22@/wick?host=" + path("none");
+  EXPECT_THAT(error_of([&] { return History(no_server); }), HasSubstr("PostgreSQL: connection to"));
+  EXPECT_THAT(error_of([] { return History("postgresql://me:hunter%zz@/wick"); }),
+              Not(HasSubstr("hunter")));
 }
 
 }  // namespace
