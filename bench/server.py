@@ -161,9 +161,7 @@ def measure(work: Path, postgres: Postgres) -> None:
         wick("copy", file, copy)
         columns.append([time_reads(database, pull) for database in (str(file), copy)])
         size = int(postgres.sql(copy, "SELECT pg_database_size(current_database())"))
-        print(
-            f"{jobs:,} jobs take {file.stat().st_size / 1e6:.0f} MB in SQLite, {size / 1e6:.0f} in PostgreSQL"
-        )
+        print(f"{jobs:,} jobs: {file.stat().st_size >> 20} MiB in SQLite, {size >> 20} in the copy")
     print(
         f"{'milliseconds':18}"
         + f"{'SQLite 100k':>14}{'1M':>8}{'ratio':>7}{'PostgreSQL':>14}{'1M':>8}{'ratio':>7}"

@@ -34,8 +34,8 @@ Json read_event(std::string_view body) {
 
 /// The name goes into the paths of calls.
 std::string checked_repo(const std::string& name) {
-  static const RE2 kName(R"(\w[\w.+-]{0,254}(?:/\.?[\w-][\w.+-]{0,254}){1,20})");
-  if (!RE2::FullMatch(name, kName)) {
+  static const RE2 kName(R"(\w[\w.+-]*(?:/\.?[\w-][\w.+-]*)+)");
+  if (name.size() > 500 || !RE2::FullMatch(name, kName)) {
     throw Refusal(400, "the event names no repository");
   }
   return lowercase(name);
