@@ -1,6 +1,6 @@
 """Times a server on SQLite and on PostgreSQL. docs/measurements.md has the method.
 
-usage: PYTHONPATH=tests/services server.py WICK
+usage: PYTHONPATH=tests/services server.py WICK [FOLDER OF *.tar.xz]
 """
 
 import json
@@ -133,17 +133,31 @@ def time_ingestion(database: str, archives: list[Path], workers: int) -> float:
         return time.perf_counter() - start
 
 
+def real_logs(folder: Path) -> list[str]:
+    logs = []
+    for path in sorted(set(folder.glob("*.tar.xz")) - {folder / "check.tar.xz"}):
+        with tarfile.open(path) as archive:
+            files = (archive.extractfile(member) for member in archive)
+            logs += [file.read().decode(errors="replace") for file in files if file]
+    return logs
+
+
+def made_logs() -> list[str]:
+    print("No archives of logs; using a build's progress lines, which classify reads fastest.")
+    progress = "".join(f"[{n}] Building C object src/part_{n}.o\n" for n in range(20_000))
+    return [progress + log.read_text(errors="replace") for log in LOGS[:160]]
+
+
 def make_uploads(work: Path) -> list[Path]:
-    """40 runs, each with 4 or 5 logs of a megabyte: a build's progress, and then a failure."""
-    archives = []
-    for number in range(40):
-        logs = failures(number, 4)
-        for index, failure in logs.items():
-            lines = (
-                f"[{n}] Building C object src/part_{number}_{index}_{n}.o" for n in range(20_000)
-            )
-            logs[index] = "\n".join(lines) + "\n" + failure
-        folder = write_run(work / "uploads" / str(number), number, logs)
+    """Runs of 200 jobs, each with 16 of the logs."""
+    logs = (
+        real_logs(Path(sys.argv[2] if len(sys.argv) > 2 else "../shared/data/logs")) or made_logs()
+    )
+    count, archives = len(logs) // 16, []
+    for number in range(count):
+        folder = write_run(
+            work / "uploads" / str(number), number, dict(enumerate(logs[number::count]))
+        )
         archives.append(work / f"{number}.tar.gz")
         with tarfile.open(archives[-1], "w:gz", compresslevel=1) as archive:
             archive.add(folder, "run")

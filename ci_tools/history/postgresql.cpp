@@ -195,6 +195,12 @@ class Postgres final : public Database {
     }
     PQ(setNoticeProcessor)(
         connection_.get(), [](void* /*unused*/, const char* /*notice*/) {}, nullptr);
+    // Wick's queries follow indexes from the runs of a window of time, in the order in which they
+    // are written. Left to itself the planner scans whole tables, which grow with the history.
+    PQ(clear)(PQ(exec)(
+        connection_.get(),
+        "SET join_collapse_limit = 1; SET enable_hashjoin = off; SET enable_mergejoin = off; "
+        "SET enable_seqscan = off; SET jit = off"));
   }
 
   [[noreturn]] void fail(const PGresult* result) const {

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <bit>
+#include <utility>
+
 #include "ci_tools/error.h"
 #include "ci_tools/history/history.h"
 #include "ci_tools/history/pulls.h"
@@ -11,6 +14,7 @@ namespace wick::ci {
 namespace {
 
 constexpr std::size_t kMaxStoredLog = std::size_t{16} << 20U;
+constexpr std::size_t kRowsAtOnce = 32;
 
 struct JobFile {
   std::string path;
@@ -90,33 +94,111 @@ void write_run(Database& database, const std::string& id, const Run& run) {
        run.changed_files ? SqlValue(files) : SqlValue()});
 }
 
-/// Whether the job is to be written. Throws Error if it contradicts what is recorded.
-bool is_news(Database& database, const std::string& id, const Job& job, const ReadJob& read,
-             Origin origin) {
-  bool news = true;
+struct KnownJob {
+  std::string status;
+  std::string url;
+  std::string unreadable;
+  std::int64_t files = 0;
+};
+
+using KnownJobs = std::map<std::pair<std::string, std::int64_t>, KnownJob>;
+
+KnownJobs known_jobs(Database& database, const std::string& id) {
+  KnownJobs known;
   database.query(
-      "SELECT status, url, unreadable, (SELECT COUNT(*) FROM job_files f WHERE f.run_id = j.run_id "
-      "AND "
-      "f.name = j.name AND f.attempt = j.attempt) FROM jobs j "
-      "WHERE run_id = $1 AND name = $2 AND attempt = $3",
-      {id, job.name, job.attempt}, [&](Row& row) {
-        const auto recorded = row.text();
-        const bool is_same_job = row.text() == job.url && recorded == name_of(job.status);
-        const bool has_same_reason = row.text() == read.unreadable;
-        const auto files = row.integer();
-        if (origin.is_service) {
-          news = !is_same_job || files < std::ssize(read.files) || (files == 0 && !has_same_reason);
-        } else if (job.status == Status::Pending || recorded == name_of(Status::Pending)) {
-          news = job.status != Status::Pending;
-        } else if (recorded == name_of(job.status)) {
-          news = files < std::ssize(read.files);
-        } else {
-          throw Contradiction(fmt::format(
-              "attempt {} of '{}' is recorded as {}, not {}; give a re-run the next attempt number",
-              job.attempt, job.name, recorded, name_of(job.status)));
-        }
+      "SELECT name, attempt, status, url, unreadable, (SELECT COUNT(*) FROM job_files f WHERE "
+      "f.run_id = j.run_id AND f.name = j.name AND f.attempt = j.attempt) FROM jobs j WHERE run_id "
+      "= $1",
+      {id}, [&](Row& row) {
+        auto& job = known[{row.text(), row.integer()}];
+        job = {.status = row.text(),
+               .url = row.text(),
+               .unreadable = row.text(),
+               .files = row.integer()};
       });
-  return news;
+  return known;
+}
+
+/// Whether the job is to replace what is recorded. Throws if it contradicts that.
+bool is_news(const KnownJob& known, const Job& job, const ReadJob& read, Origin origin) {
+  const bool has_same_status = known.status == name_of(job.status);
+  const bool has_more_files = known.files < std::ssize(read.files);
+  if (origin.is_service) {
+    return !has_same_status || known.url != job.url || has_more_files;
+  }
+  if (job.status == Status::Pending || known.status == name_of(Status::Pending)) {
+    return job.status != Status::Pending;
+  }
+  if (!has_same_status) {
+    throw Contradiction(fmt::format(
+        "attempt {} of '{}' is recorded as {}, not {}; give a re-run the next attempt number",
+        job.attempt, job.name, known.status, name_of(job.status)));
+  }
+  return has_more_files;
+}
+
+/// The indices of the jobs to write. What they replace is deleted.
+std::vector<std::size_t> make_room(Database& database, const std::string& id, const Run& run,
+                                   const std::vector<ReadJob>& jobs, Origin origin) {
+  const auto known = known_jobs(database, id);
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const auto& job = run.jobs[i];
+    const auto old = known.find({job.name, job.attempt});
+    const auto* which = " WHERE run_id = $1 AND name = $2 AND attempt = $3";
+    if (old == known.end()) {
+      indices.push_back(i);
+    } else if (is_news(old->second, job, jobs[i], origin)) {
+      indices.push_back(i);
+      for (const std::string table : {"job_files", "jobs"}) {
+        database.execute("DELETE FROM " + table + which, {id, job.name, job.attempt});
+      }
+    } else if (origin.is_service && old->second.files == 0 &&
+               old->second.unreadable != jobs[i].unreadable) {
+      // Another reason for a missing log changes no verdict, so it is no news.
+      database.execute(std::string("UPDATE jobs SET unreadable = $4") + which,
+                       {id, job.name, job.attempt, jobs[i].unreadable});
+    }
+  }
+  return indices;
+}
+
+/// Many rows to a statement, since each statement is a round trip to PostgreSQL.
+void insert_jobs(Database& database, const std::string& id, const Run& run,
+                 const std::vector<ReadJob>& jobs, std::span<const std::size_t> indices) {
+  while (!indices.empty()) {
+    const auto some = indices.first(std::bit_floor(std::min(indices.size(), kRowsAtOnce)));
+    indices = indices.subspan(some.size());
+    std::string sql = "INSERT INTO jobs VALUES ";
+    std::vector<SqlValue> values;
+    for (const auto i : some) {
+      const auto& job = run.jobs[i];
+      const auto* separator = values.empty() ? "(" : ", (";
+      for (const auto& value : std::initializer_list<SqlValue>{
+               id, job.name, job.attempt, name_of(job.status), flag(job.allow_failure), job.step,
+               job.url, jobs[i].unreadable, job.seconds}) {
+        values.push_back(value);
+        sql += fmt::format("{}${}", std::exchange(separator, ", "), values.size());
+      }
+      sql += ')';
+    }
+    database.execute(sql, values);
+  }
+}
+
+void insert_files(Database& database, const std::string& id, const Job& job, const ReadJob& read,
+                  const PatternSet& patterns) {
+  LogStore logs(database);
+  std::int64_t ordinal = 0;
+  for (const auto& file : read.files) {
+    logs.add(file.id, file.zstd);
+    if (file.findings) {
+      logs.add_findings(file.id, patterns.version(), *file.findings);
+    }
+    database.execute(
+        "INSERT INTO job_files VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        {id, job.name, job.attempt, ordinal++, file.path, flag(file.path != job.log), file.id});
+  }
 }
 
 }  // namespace
@@ -138,42 +220,16 @@ Recorded History::record(const RunFolder& source, const PatternSet& patterns, Wo
     jobs[i] = read_job(source.folder, run.jobs[i], patterns, workers);
   });
   const auto id = run_id(run, jobs);
-  Recorded result;
+  std::vector<std::size_t> written;
   database_->transaction([&] {
-    result = {};
     database_->lock(id);
     write_run(*database_, id, run);
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      const auto& job = run.jobs[i];
-      const auto& files = jobs[i].files;
-      result.log_ids.push_back(!files.empty() && files[0].path == job.log ? files[0].id : "");
-      if (!is_news(*database_, id, job, jobs[i], origin)) {
-        continue;
-      }
-      ++result.jobs_changed;
-      if (!jobs[i].unreadable.empty()) {
-        result.unreadable.push_back(jobs[i].unreadable);
-      }
-      for (const auto* table : {"job_files", "jobs"}) {
-        database_->execute(
-            fmt::format("DELETE FROM {} WHERE run_id = $1 AND name = $2 AND attempt = $3", table),
-            {id, job.name, job.attempt});
-      }
-      database_->execute("INSERT INTO jobs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-                         {id, job.name, job.attempt, name_of(job.status), flag(job.allow_failure),
-                          job.step, job.url, jobs[i].unreadable, job.seconds});
-      std::int64_t ordinal = 0;
-      for (const auto& file : files) {
-        logs_.add(file.id, file.zstd);
-        if (file.findings) {
-          logs_.add_findings(file.id, patterns.version(), *file.findings);
-        }
-        database_->execute(
-            "INSERT INTO job_files VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            {id, job.name, job.attempt, ordinal++, file.path, flag(file.path != job.log), file.id});
-      }
+    written = make_room(*database_, id, run, jobs, origin);
+    insert_jobs(*database_, id, run, jobs, written);
+    for (const auto i : written) {
+      insert_files(*database_, id, run.jobs[i], jobs[i], patterns);
     }
-    if (result.jobs_changed > 0 || (origin.is_service && run.pull)) {
+    if (!written.empty() || (origin.is_service && run.pull)) {
       note_new_run(*database_, run, origin);
     }
     // Last, since every run of a branch waits for this row.
@@ -182,6 +238,16 @@ Recorded History::record(const RunFolder& source, const PatternSet& patterns, Wo
         "last_time = excluded.last_time WHERE branches.last_time < excluded.last_time",
         {run.repo, run.branch, sql_time(run.time.value_or(now()))});
   });
+  Recorded result{.jobs_changed = std::ssize(written), .unreadable = {}, .log_ids = {}};
+  for (const auto i : written) {
+    if (!jobs[i].unreadable.empty()) {
+      result.unreadable.push_back(jobs[i].unreadable);
+    }
+  }
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const auto& files = jobs[i].files;
+    result.log_ids.push_back(!files.empty() && files[0].path == run.jobs[i].log ? files[0].id : "");
+  }
   return result;
 }
 

@@ -5,7 +5,9 @@
 #include "ci_tools/live/collector.h"
 #include "ci_tools/live/pull_triage.h"
 #include "ci_tools/report/pull_view.h"
+#include "ci_tools/runs/manifest.h"
 #include "ci_tools/text/digest.h"
+#include "ci_tools/text/paths.h"
 #include "ci_tools/triage/blame.h"
 #include "ci_tools/triage/triage.h"
 
@@ -14,6 +16,7 @@ namespace {
 
 /// A worker does not sit out a rate limit. The task is tried again later.
 constexpr TrafficLimits kLimits{.calls = 300, .connections = 10, .wait_seconds = 5};
+constexpr std::size_t kLargestManifest = std::size_t{64} << 20U;
 
 Address address_in(const Json& payload) {
   const auto host = text_at(payload, "source") == "github" ? Host::GitHub : Host::GitLab;
@@ -27,29 +30,50 @@ Address address_in(const Json& payload) {
           .is_own = true};  // its [[ci]] is replaced by the server's
 }
 
-RunFolder open_upload(const std::string& bytes, const std::filesystem::path& folder) {
-  const bool is_manifest = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == bytes.find('{');
-  const auto path = folder / (is_manifest ? "run.json" : "upload.tar");  // or a zip
+bool is_manifest(const std::string& bytes) {
+  return !bytes.empty() && bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == bytes.find('{');
+}
+
+/// The name makes Reader look for a tar file as well as a zip.
+std::filesystem::path put_in(const std::filesystem::path& folder, const std::string& bytes) {
+  auto path = folder / (is_manifest(bytes) ? "run.json" : "upload.tar");
   write_file(path, bytes);
-  try {
-    auto source = open_run(path);
-    if (!source.has_manifest || source.run.commit.empty() || !source.run.time) {
-      throw Error(
-          "send a run.json with a commit and a time, or a zip or tar archive that holds one");
+  return path;
+}
+
+/// Reads no further than the first run.json. Faults in the rest show in the list of failed work.
+std::string manifest_in(const std::string& bytes) {
+  const auto folder = make_temporary_folder();
+  Reader reader({.name = "upload.tar", .path = put_in(*folder, bytes), .limit = {}});
+  std::string text;
+  for (auto name = reader.is_archive() ? reader.next_member() : std::nullopt; name;
+       name = reader.next_member()) {
+    const bool is_it = base_name(*name) == "run.json";
+    for (auto piece = reader.read(); !piece.empty(); piece = reader.read()) {
+      if (is_it && text.append(piece).size() > kLargestManifest) {
+        throw LimitError("its run.json is larger than 64 MiB");
+      }
     }
-    return source;
-  } catch (const LimitError& error) {
-    throw LimitError(replace_all(error.what(), path.string(), "the upload"));
-  } catch (const Error& error) {
-    throw Error(replace_all(error.what(), path.string(), "the upload"));
+    if (is_it) {
+      return text;
+    }
   }
+  throw Error("it is neither a run.json nor a zip or tar archive that holds one");
 }
 
 void record_upload(const Task& task, const Workplace& place) {
   const auto folder = make_temporary_folder();
   Workers workers(1);
   try {
-    place.history->record(open_upload(task.payload, *folder), *place.config->patterns, workers);
+    const auto source = [&] {
+      const auto path = put_in(*folder, task.payload).string();
+      try {
+        return open_run(path);
+      } catch (const Error& error) {
+        throw Hopeless(replace_all(error.what(), path, "the upload"));
+      }
+    }();
+    place.history->record(source, *place.config->patterns, workers);
   } catch (const LimitError& error) {
     throw Hopeless(error.what());
   } catch (const Contradiction& error) {
@@ -159,7 +183,12 @@ Task commit_task(const CommitNews& news) {
 }
 
 Task upload_task(std::string bytes) {
-  const auto run = open_upload(bytes, *make_temporary_folder()).run;
+  const auto run = naming_errors("the upload", [&] {
+    return parse_manifest(is_manifest(bytes) ? bytes : manifest_in(bytes));
+  });
+  if (run.commit.empty() || !run.time) {
+    throw Error("the run.json needs a commit and a time");
+  }
   return {.id = fmt::format("{}@{} upload {}", shorten(run.repo, 200),
                             shorten(short_commit(run.commit), 40), digest({bytes})),
           .kind = "upload",

@@ -48,6 +48,15 @@ class GitHubEvents(ServerCase):
         self.assertEqual(self.verdicts(), {"ci / lint": "introduced"})
         self.assertEqual(len(self.hub.comments), 1)
 
+    def test_pull_requests_on_one_base_do_not_wake_each_other_for_ever(self):
+        first = self.pull({"a": LINT}, {"a": "failure", "b": "failure"})
+        self.hub.open_pull(18)
+        self.serve("--no-comment")
+        for run in (first, self.hub.run_pull(18, {"b": LINT})):
+            self.completed(run)
+        self.assertEqual(self.verdicts(18), {"ci / b": "unknown"})
+        self.assertLess(len(self.hub.seen(r"/pulls/\d+$")), 6)
+
     def test_a_status_finds_its_pull_request(self):
         self.pull({"build": "success"})
         self.hub.status(self.head, "jenkins", "failure", "https://ci.example/1")
