@@ -27,6 +27,7 @@ Compressor::Compressor(std::size_t limit)
       archive_(archive_write_new(), archive_write_free) {
   auto* writer = archive_.get();
   check(writer, archive_write_add_filter_zstd(writer));
+  check(writer, archive_write_set_filter_option(writer, "zstd", "compression-level", "1"));
   check(writer, archive_write_set_format_raw(writer));
   check(writer, archive_write_set_bytes_per_block(writer, 0));
   check(writer, archive_write_open(writer, out_.get(), nullptr, append, nullptr));

@@ -16,7 +16,7 @@ namespace {
 
 /// A worker does not sit out a rate limit. The task is tried again later.
 constexpr TrafficLimits kLimits{.calls = 300, .connections = 10, .wait_seconds = 5};
-constexpr std::size_t kLargestManifest = std::size_t{64} << 20U;
+constexpr std::size_t kMostPreviewed = std::size_t{256} << 10U;
 
 Address address_in(const Json& payload) {
   const auto host = text_at(payload, "source") == "github" ? Host::GitHub : Host::GitLab;
@@ -41,24 +41,31 @@ std::filesystem::path put_in(const std::filesystem::path& folder, const std::str
   return path;
 }
 
-/// Reads no further than the first run.json. Faults in the rest show in the list of failed work.
-std::string manifest_in(const std::string& bytes) {
+/// Nothing if it lies too deep in the archive, which would then be unpacked twice.
+std::optional<std::string> manifest_in(const std::string& bytes) {
   const auto folder = make_temporary_folder();
   Reader reader({.name = "upload.tar", .path = put_in(*folder, bytes), .limit = {}});
-  std::string text;
+  std::size_t unpacked = 0;
   for (auto name = reader.is_archive() ? reader.next_member() : std::nullopt; name;
        name = reader.next_member()) {
-    const bool is_it = base_name(*name) == "run.json";
+    std::string text;
     for (auto piece = reader.read(); !piece.empty(); piece = reader.read()) {
-      if (is_it && text.append(piece).size() > kLargestManifest) {
-        throw LimitError("its run.json is larger than 64 MiB");
+      if ((unpacked += piece.size()) > kMostPreviewed) {
+        return std::nullopt;
       }
+      text += piece;
     }
-    if (is_it) {
+    if (base_name(*name) == "run.json") {
       return text;
     }
   }
   throw Error("it is neither a run.json nor a zip or tar archive that holds one");
+}
+
+void check_placed(const Run& run) {
+  if (run.commit.empty() || !run.time) {
+    throw Error("it needs a run.json with a commit and a time");
+  }
 }
 
 void record_upload(const Task& task, const Workplace& place) {
@@ -68,7 +75,9 @@ void record_upload(const Task& task, const Workplace& place) {
     const auto source = [&] {
       const auto path = put_in(*folder, task.payload).string();
       try {
-        return open_run(path);
+        auto opened = open_run(path);
+        check_placed(opened.run);
+        return opened;
       } catch (const Error& error) {
         throw Hopeless(replace_all(error.what(), path, "the upload"));
       }
@@ -183,16 +192,12 @@ Task commit_task(const CommitNews& news) {
 }
 
 Task upload_task(std::string bytes) {
-  const auto run = naming_errors("the upload", [&] {
-    return parse_manifest(is_manifest(bytes) ? bytes : manifest_in(bytes));
+  naming_errors("the upload", [&] {
+    if (const auto manifest = is_manifest(bytes) ? bytes : manifest_in(bytes)) {
+      check_placed(parse_manifest(*manifest));
+    }
   });
-  if (run.commit.empty() || !run.time) {
-    throw Error("the run.json needs a commit and a time");
-  }
-  return {.id = fmt::format("{}@{} upload {}", shorten(run.repo, 200),
-                            shorten(short_commit(run.commit), 40), digest({bytes})),
-          .kind = "upload",
-          .payload = std::move(bytes)};
+  return {.id = "upload " + digest({bytes}), .kind = "upload", .payload = std::move(bytes)};
 }
 
 void perform(const Task& task, const Workplace& place) {

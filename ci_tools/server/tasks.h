@@ -24,7 +24,8 @@ struct CommitNews {
 };
 Task commit_task(const CommitNews& news);
 
-/// Throws Error unless `bytes` are a run.json, or an archive with one, that names its commit.
+/// Throws Error unless `bytes` are a run.json, or an archive with one, that names its commit. Of a
+/// large archive only the start is checked.
 Task upload_task(std::string bytes);
 
 /// A failure that no later try would mend.
