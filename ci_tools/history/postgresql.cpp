@@ -102,10 +102,9 @@ class PostgresRow final : public Row {
       return value;
     }
     std::size_t size = 0;
-    const std::shared_ptr<void> bytes(
-        PQ(unescapeBytea)(reinterpret_cast<const unsigned char*>(value),
-                          &size),  // NOLINT(*-reinterpret-cast)
-        PQ(freemem));
+    // NOLINTNEXTLINE(*-reinterpret-cast): libpq takes unsigned bytes
+    const auto* escaped = reinterpret_cast<const unsigned char*>(value);
+    const std::shared_ptr<void> bytes(PQ(unescapeBytea)(escaped, &size), PQ(freemem));
     return {static_cast<const char*>(bytes.get()), size};
   }
 

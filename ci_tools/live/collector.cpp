@@ -140,7 +140,7 @@ void Collector::settle(Gathered& gathered, const Wanted& wanted) {
 void Collector::fetch_log(RemoteJob& remote, std::string& problem) {
   auto& job = remote.job;
   const auto name = file_name(remote);
-  auto gone = memory_.recall("gone " + address_of(remote));
+  auto gone = memory_.recall("gone " + address_of(remote)).value_or("");
   try {
     if (const auto zstd = memory_.recall_log("log " + address_of(remote))) {
       write_file(*folder_ / name, "");
@@ -148,7 +148,7 @@ void Collector::fetch_log(RemoteJob& remote, std::string& problem) {
       for (auto piece = reader.read(); !piece.empty(); piece = reader.read()) {
         write_file(*folder_ / name, piece, std::ios::app);
       }
-    } else if (!gone) {
+    } else if (gone.empty()) {
       others_->download(remote, *folder_ / name);
     }
   } catch (const CallError& error) {
@@ -160,18 +160,18 @@ void Collector::fetch_log(RemoteJob& remote, std::string& problem) {
                                : std::string("The log is missing: ") + error.what();
     try {
       const auto more = service_->explain(remote);
-      *gone += more.empty()
-                   ? ""
-                   : ". The service says: " + more.substr(0, more.find_last_not_of(". ") + 1);
+      gone += more.empty()
+                  ? ""
+                  : ". The service says: " + more.substr(0, more.find_last_not_of(". ") + 1);
     } catch (const CallError&) {  // NOLINT(bugprone-empty-catch): the first cause is enough
     }
     // A log that is missing just after its job has ended may still arrive.
     if (error.status == 410) {
-      memory_.keep("gone " + address_of(remote), *gone);
+      memory_.keep("gone " + address_of(remote), gone);
     }
   }
-  job.unreadable = gone.value_or("");
-  job.log = gone ? "" : name;
+  job.unreadable = gone;
+  job.log = gone.empty() ? name : "";
 }
 
 void Collector::fetch_logs(Gathered& gathered, const std::function<bool(const Job&)>& is_wanted) {

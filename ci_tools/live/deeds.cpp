@@ -85,6 +85,7 @@ std::vector<Rerun> plan_reruns(const Service& service, const std::vector<RemoteJ
     attempts[remote.job.name].push_back(&remote);
   }
   std::vector<RemoteJob> last_attempts;
+  last_attempts.reserve(attempts.size());
   for (const auto& [name, all] : attempts) {
     last_attempts.push_back(
         *std::ranges::max(all, {}, [](const RemoteJob* remote) { return remote->job.attempt; }));

@@ -261,7 +261,8 @@ void Api::download(const std::string& path, const std::filesystem::path& file) {
     write_file(file, lines, std::ios::app);
   };
   const auto sink = [&](std::string_view piece) {
-    if ((total += piece.size()) > kMaxLog) {
+    total += piece.size();
+    if (total > kMaxLog) {
       throw CallError(fmt::format("it is larger than {} GiB", kMaxLog >> 30U));
     }
     if (held.append(piece).size() > kLogPiece) {

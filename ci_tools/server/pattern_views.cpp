@@ -15,8 +15,7 @@ constexpr std::size_t kBytesTried = std::size_t{256} << 20U;
 
 std::string toml_string(const std::string& text) {
   std::ostringstream out;
-  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_literal_strings |
-                                                     toml::format_flags::allow_unicode_strings);
+  out << toml::toml_formatter(toml::value(text), toml::format_flags::allow_literal_strings);
   return out.str();
 }
 

@@ -50,7 +50,8 @@ std::optional<std::string> manifest_in(const std::string& bytes) {
        name = reader.next_member()) {
     std::string text;
     for (auto piece = reader.read(); !piece.empty(); piece = reader.read()) {
-      if ((unpacked += piece.size()) > kMostPreviewed) {
+      unpacked += piece.size();
+      if (unpacked > kMostPreviewed) {
         return std::nullopt;
       }
       text += piece;

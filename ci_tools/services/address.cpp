@@ -23,7 +23,7 @@ std::string host_in(const std::string& text) {
 
 /// The API of the service at `name`; empty unless that is known to be one of this kind.
 std::string api_at(Host host, const std::string& name) {
-  const auto usual = usual_api(host);
+  auto usual = usual_api(host);
   if (is_one_of(host_in(usual), {name, "api." + name})) {
     return usual;
   }

@@ -47,10 +47,10 @@ void tell_apart(std::vector<RemoteJob>& namesakes) {
   if (most == 1) {
     return;
   }
-  const auto [last, count] = *counts.rbegin();
-  if (count == most) {
+  const auto last = counts.rbegin()->first;
+  if (counts[last] == most) {
     std::erase_if(namesakes,
-                  [last = last](const RemoteJob& remote) { return remote.job.attempt != last; });
+                  [last](const RemoteJob& remote) { return remote.job.attempt != last; });
   }
   for (auto& remote : namesakes) {
     remote.job.name += fmt::format(" [{}]", split(remote.log, "/").rbegin()[1]);
@@ -315,7 +315,8 @@ std::vector<RemoteJob> Actions::jobs(const Json& runs, const std::vector<std::st
       std::ranges::sort(some, std::greater{},
                         [](const Json* run) { return number_at(*run, "id"); });
       std::vector<RemoteJob> found;
-      add_listed(found, workflow_name(*some[0]), [&, &some = some] { return jobs_of_runs(some); });
+      add_listed(found, workflow_name(*some[0]),
+                 [&, &newest_first = some] { return jobs_of_runs(newest_first); });
       if (std::exchange(is_first, false)) {
         lists[i] = std::move(found);
       } else {

@@ -185,7 +185,7 @@ std::vector<RemoteJob> OtherSystems::expand(RemoteJob check) {
     std::vector<RemoteJob> jobs;
     if (kind == CiKind::Buildkite) {
       add_listed(jobs, job.name,
-                 [&, &api = api] { return buildkite_jobs(check, api, build, link.fragment); });
+                 [&, &kite = api] { return buildkite_jobs(check, kite, build, link.fragment); });
       return jobs;
     }
     check.api = kind == CiKind::CircleCi && !job.needs_verdict() ? nullptr : &api;

@@ -58,6 +58,14 @@ struct Tally {
   }
 };
 
+void note_attempt(Outcome& outcome, const Job& job, int times) {
+  outcome.job = &job;
+  outcome.seconds += times > 0 ? job.seconds : 0;
+  if (job.status == Status::Failed && !job.unreadable.empty()) {
+    outcome.unread = &job;
+  }
+}
+
 /// "(8, 17)" and "(11, 17)" with none of the other fifteen are versions, not shards, so only the
 /// job of the same name counts. Returns how many shards there really are.
 int tell_versions_apart(std::map<std::string_view, Tally>& jobs, int shards, const Family& family) {
@@ -97,13 +105,10 @@ Outcome Outcomes::of(std::span<const Run* const> runs, const Family& family,
     for (const auto& [job, shard_count, counts] : attempts(*run, family)) {
       auto& tally = jobs[job->name];
       shards = std::max(shards, shard_count);
-      outcome.job = job;
       const auto found = counts.find(failure.fingerprint);
-      outcome.seconds += found == counts.end() ? 0 : job->seconds;
-      if (job->status == Status::Failed && !job->unreadable.empty()) {
-        outcome.unread = job;
-      }
-      tally.add(*job, failure, found == counts.end() ? 0 : found->second);
+      const int times = found == counts.end() ? 0 : found->second;
+      note_attempt(outcome, *job, times);
+      tally.add(*job, failure, times);
     }
   }
   shards = tell_versions_apart(jobs, shards, family);
