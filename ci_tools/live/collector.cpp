@@ -49,7 +49,7 @@ Collector::Collector(const Address& address, History& history, Traffic& traffic,
   if (history.database().is_read_only()) {
     throw Error("the history is read-only; give --db a file that can be written");
   }
-  others_.emplace(std::vector<OtherCi>(), traffic, memory_);
+  others_ = std::make_unique<OtherSystems>(std::vector<OtherCi>(), traffic, memory_);
 }
 
 Collector::~Collector() {
@@ -87,7 +87,7 @@ std::optional<Config> Collector::config_at(const std::string& commit,
 
 void Collector::use(const Config& config) {
   config_ = &config;
-  others_.emplace(config.pulls.other_ci, *traffic_, memory_);
+  others_ = std::make_unique<OtherSystems>(config.pulls.other_ci, *traffic_, memory_);
 }
 
 void Collector::settle(Gathered& gathered, const Wanted& wanted) {

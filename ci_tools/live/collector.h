@@ -76,7 +76,7 @@ class Collector {
   Workers* workers_;
   Memory memory_;
   std::unique_ptr<Service> service_;
-  std::optional<OtherSystems> others_;
+  std::unique_ptr<OtherSystems> others_;
   const Config* config_ = nullptr;
   std::size_t cost_of_commit_ = 10;  ///< in calls, as last measured
   std::shared_ptr<std::filesystem::path> folder_ = make_temporary_folder();
