@@ -180,6 +180,9 @@ target_link_libraries(wick_ci
     Boost::headers OpenSSL::Crypto)
 target_include_directories(wick_ci SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${PQ_INCLUDE_DIRS})
 
+# Asio uses a fence, which the thread sanitizer warns that it does not model.
+set_source_files_properties(server/listener.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+
 add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp cli/live_commands.cpp
   cli/schema_commands.cpp cli/server_commands.cpp)
 target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)
