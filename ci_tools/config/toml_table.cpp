@@ -94,7 +94,7 @@ TomlTable TomlTable::table(std::string_view key) {
 std::vector<TomlTable> TomlTable::tables(std::string_view key) {
   std::vector<TomlTable> found;
   if (const auto* node = find(key)) {
-    if (!node->is_array_of_tables()) {
+    if (!node->is_array_of_tables() && !(node->is_array() && node->as_array()->empty())) {
       fail(key, fmt::format("must be a list of tables: write [[{}]]", key));
     }
     for (const auto& item : *node->as_array()) {

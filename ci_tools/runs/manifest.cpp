@@ -12,6 +12,8 @@
 namespace wick::ci {
 namespace {
 
+enum class Fraction : std::uint8_t { Refused, Dropped };
+
 /// An object's fields, by type. A null counts as absent. Fields that Wick does not know are
 /// left alone, so that exporters may add their own.
 class Fields {
@@ -44,15 +46,22 @@ class Fields {
     return std::ranges::all_of(name, is_hex) ? lowercase(name) : name;
   }
 
-  /// CI variables are strings, so a number in quotes is a number too.
-  [[nodiscard]] int number(const char* key, int absent) const {
+  /// CI variables are strings, so a number in quotes is a number too. So is 2.0, as tables export
+  /// it.
+  [[nodiscard]] int number(const char* key, int absent,
+                           Fraction fraction = Fraction::Refused) const {
     const auto* value = find(key);
     if (value == nullptr) {
       return absent;
     }
-    const auto number = to_number(value->is_string() ? value->get<std::string>() : value->dump());
-    if (!number || *number < absent) {
-      fail(key, fmt::format("must be a whole number, {} or more", absent));
+    const auto text = value->is_string() ? value->get<std::string>() : value->dump();
+    const auto point = std::min(text.find('.'), text.size());
+    const auto number = to_number(text.substr(0, point));
+    const auto* digits = fraction == Fraction::Dropped ? "0123456789" : "0";
+    if (!number || *number < absent || text.starts_with('-') ||
+        text.find_first_not_of(digits, point + 1) != npos) {
+      fail(key, fmt::format("must be a {}number, {} or more",
+                            fraction == Fraction::Dropped ? "" : "whole ", absent));
     }
     return *number;
   }
@@ -104,7 +113,7 @@ Job read_job(const Fields& fields) {
   mask_secrets(job.url);
   job.log = fields.text("log");
   job.junit = fields.texts("junit").value_or(std::vector<std::string>{});
-  job.seconds = fields.number("seconds", 0);
+  job.seconds = fields.number("seconds", 0, Fraction::Dropped);
   job.unreadable = fields.text("unreadable");
   mask_secrets(job.unreadable);
   if (const auto name = fields.text("obstacle"); !name.empty()) {
