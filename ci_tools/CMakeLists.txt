@@ -16,6 +16,7 @@ pkg_check_modules(PQ REQUIRED libpq)
 pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(VECTORSCAN REQUIRED IMPORTED_TARGET libhs)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 # Debian's re2.pc asks for C++11.
 set_property(TARGET PkgConfig::RE2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
@@ -66,23 +67,41 @@ add_custom_command(
   COMMENT "Embedding the patterns"
   VERBATIM)
 
+# What reads a log, a run.json and a wick.toml. The fuzzers build only this.
+add_library(wick_readers STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/builtin_patterns.cpp
+  ${matching_sources}
+  config/config.cpp
+  config/schema_settings.cpp
+  input/reader.cpp
+  logs/baseline.cpp
+  logs/classify.cpp
+  logs/shortlist.cpp
+  patterns/pattern_set.cpp
+  runs/manifest.cpp
+  runs/run.cpp
+  text/json.cpp
+  text/time.cpp)
+target_link_libraries(wick_readers
+  PUBLIC wick_patterns wick_schema_sources Threads::Threads nlohmann_json::nlohmann_json
+  PRIVATE pugixml::pugixml PkgConfig::ARCHIVE ZLIB::ZLIB)
+
 # The dashboard is built in if `npm run build` has made it. ./dev does that where it finds Node.
 file(GLOB dashboard CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/dist/app.*)
-set(embedded ${CMAKE_CURRENT_SOURCE_DIR}/server/openapi.json ${dashboard})
+set(embedded ci_tools/server/openapi.json ci_tools/init/starting.toml
+  examples/ci/gitlab-ci.yml examples/ci/schema.yml examples/ci/triage.yml)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/)
+list(APPEND embedded ${dashboard})
 add_custom_command(
   OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
     -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  COMMENT "Embedding the dashboard"
+  COMMENT "Embedding the dashboard and the starting files"
   VERBATIM)
 
 add_library(wick_ci STATIC
   ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/builtin_patterns.cpp
-  ${matching_sources}
-  config/config.cpp
-  config/schema_settings.cpp
   git/files.cpp
   git/repository.cpp
   history/history.cpp
@@ -95,24 +114,21 @@ add_library(wick_ci STATIC
   history/record.cpp
   history/sqlite.cpp
   history/upkeep.cpp
+  init/starting_files.cpp
+  init/workflows.cpp
   input/compressor.cpp
   input/folder.cpp
-  input/reader.cpp
   input/workers.cpp
   live/base.cpp
   live/collector.cpp
   live/deeds.cpp
   live/pull_triage.cpp
   live/sync.cpp
-  logs/baseline.cpp
   logs/batch.cpp
-  logs/classify.cpp
   logs/examples.cpp
-  logs/shortlist.cpp
   net/api.cpp
   net/http.cpp
   net/traffic.cpp
-  patterns/pattern_set.cpp
   report/annotations.cpp
   report/explanation.cpp
   report/json.cpp
@@ -126,8 +142,6 @@ add_library(wick_ci STATIC
   report/schema_wording.cpp
   report/terminal.cpp
   report/wording.cpp
-  runs/manifest.cpp
-  runs/run.cpp
   runs/run_folder.cpp
   schemas/catalog.cpp
   schemas/changes.cpp
@@ -155,8 +169,6 @@ add_library(wick_ci STATIC
   services/github_actions.cpp
   services/gitlab.cpp
   services/other_ci.cpp
-  text/json.cpp
-  text/time.cpp
   triage/base_rule.cpp
   triage/blame.cpp
   triage/change.cpp
@@ -175,16 +187,26 @@ add_library(wick_ci STATIC
   triage/schema_fix.cpp
   triage/triage.cpp)
 target_link_libraries(wick_ci
-  PUBLIC wick_patterns wick_schema_sources Threads::Threads nlohmann_json::nlohmann_json
-  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 ZLIB::ZLIB ${CMAKE_DL_LIBS}
+  PUBLIC wick_readers
+  PRIVATE pugixml::pugixml SQLite::SQLite3 PkgConfig::ARCHIVE PkgConfig::GIT2 PkgConfig::YAML ${CMAKE_DL_LIBS}
     Boost::headers OpenSSL::Crypto)
 target_include_directories(wick_ci SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${PQ_INCLUDE_DIRS})
 
 # Asio uses a fence, which the thread sanitizer warns that it does not model.
 set_source_files_properties(server/listener.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 
-add_executable(wick cli/main.cpp cli/commands.cpp cli/console.cpp cli/live_commands.cpp
-  cli/schema_commands.cpp cli/server_commands.cpp)
+add_executable(wick
+  cli/command_line.cpp
+  cli/commands.cpp
+  cli/completion.cpp
+  cli/console.cpp
+  cli/help.cpp
+  cli/init_command.cpp
+  cli/live_commands.cpp
+  cli/main.cpp
+  cli/man_page.cpp
+  cli/schema_commands.cpp
+  cli/server_commands.cpp)
 target_link_libraries(wick PRIVATE wick_ci CLI11::CLI11)
 target_compile_definitions(wick PRIVATE WICK_VERSION="${PROJECT_VERSION}")
 set_target_properties(wick PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -192,4 +214,26 @@ set_target_properties(wick PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_
 target_link_options(wick PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(wick PROPERTIES BUILD_RPATH $ORIGIN/../lib/wick INSTALL_RPATH $ORIGIN/../lib/wick)
 add_executable(Wick::wick ALIAS wick)
-install(TARGETS wick EXPORT Wick)
+install(TARGETS wick EXPORT Wick COMPONENT tool)
+
+# The executable prints its own man page and completion.
+set(share ${CMAKE_CURRENT_BINARY_DIR}/share)
+file(MAKE_DIRECTORY ${share})
+add_custom_command(TARGET wick POST_BUILD
+  COMMAND wick manual > ${share}/wick.1
+  COMMAND wick completion bash > ${share}/wick
+  COMMAND wick completion fish > ${share}/wick.fish
+  COMMAND wick completion zsh > ${share}/_wick
+  BYPRODUCTS ${share}/wick.1 ${share}/wick ${share}/wick.fish ${share}/_wick
+  VERBATIM)
+install(FILES ${share}/wick.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT tool)
+install(FILES ${share}/wick DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT tool)
+install(FILES ${share}/wick.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d COMPONENT tool)
+# Under /usr, Debian's zsh looks only in a folder of its own. The prefix may be given at installation.
+install(CODE [[
+  set(zsh_folder site-functions)
+  if(CMAKE_INSTALL_PREFIX MATCHES "(^|/)usr$" AND EXISTS /etc/debian_version)
+    set(zsh_folder vendor-completions)
+  endif()]] COMPONENT tool)
+install(FILES ${share}/_wick DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_folder} COMPONENT tool)
+install(FILES config/wick.schema.json runs/run.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/wick COMPONENT tool)

@@ -37,6 +37,25 @@ add_dependencies(wick-tests wick)
 gtest_discover_tests(wick-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+# Debian's packages are for its own Python, which need not be the first on the path.
+function(has_jsonschema result python)
+  execute_process(COMMAND ${python} -c "import jsonschema, tomllib" RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(WICK_VALIDATING_PYTHON python3 VALIDATOR has_jsonschema)
+foreach(module completion help init json_schemas)
+  set(python Python3::Interpreter)
+  if(module STREQUAL json_schemas AND WICK_VALIDATING_PYTHON)
+    set(python ${WICK_VALIDATING_PYTHON})
+  endif()
+  add_test(NAME Interface.${module} COMMAND ${python} -B -m unittest test_${module}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/ci_tools/cli)
+  set_tests_properties(Interface.${module} PROPERTIES ENVIRONMENT "WICK=$<TARGET_FILE:wick>")
+endforeach()
+
 function(add_service_test name module database)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest test_${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/services)

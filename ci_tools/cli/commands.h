@@ -1,4 +1,4 @@
-// What each command does once main.cpp has parsed its arguments. Each returns the exit status.
+// What each command does once its arguments are parsed. Each returns the exit status.
 #pragma once
 
 #include <cstdint>
@@ -49,6 +49,11 @@ struct Options {
   bool dry_run = false;
   bool no_queue = false;
 
+  std::string ci;
+  std::string action;
+  std::string shell;
+  bool force = false;
+
   ServerOptions server;
 };
 
@@ -63,6 +68,7 @@ int run_sync(const Options& options);
 int run_serve(const Options& options);
 int run_worker(const Options& options);
 int run_copy(const Options& options);
+int run_init(const Options& options);
 int run_flaky(const Options& options);
 int run_patterns_list(const Options& options);
 int run_patterns_test(const Options& options);
