@@ -179,6 +179,7 @@ add_library(wick_ci STATIC
   triage/infrastructure_rule.cpp
   triage/inquiry.cpp
   triage/judge.cpp
+  triage/leftovers.cpp
   triage/lineage.cpp
   triage/mark_rule.cpp
   triage/outcome.cpp

@@ -20,6 +20,7 @@ add_executable(wick-tests
   ci_tools/schemas/lint_test.cpp
   ci_tools/text/text_test.cpp
   ci_tools/triage/judge_test.cpp
+  ci_tools/triage/leftovers_test.cpp
   ci_tools/triage/schema_fix_test.cpp
   schema/compare_test.cpp
   schema/parse_test.cpp

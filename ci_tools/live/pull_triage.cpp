@@ -329,6 +329,9 @@ class PullTriage {
   void collect_baselines() {
     auto order = base_order();
     order.passing_logs = in_need_of_baseline(case_.source.run);
+    for (const auto& [attempt, leftover] : case_.evidence.leftovers) {
+      order.passing_logs.insert(attempt.first);
+    }
     if (!order.passing_logs.empty() && !line_.empty()) {
       collector_.collect(std::span(line_).first(1), order);
       case_.is_classified = false;

@@ -183,7 +183,8 @@ Judgement introduced_or_unknown(const Inquiry& inquiry) {
   }
   const auto base = short_commit(context.run().base());
   // A failure that says too little may or may not be the one that the base has.
-  const bool base_is_better = at_base.clear || (at_base.count > 0 && failure.specific);
+  const bool base_is_better =
+      at_base.clear || (at_base.count > 0 && failure.specific && inquiry.if_flake.empty());
 
   Judgement judgement;
   std::vector<std::string> sentences;
@@ -208,6 +209,8 @@ Judgement introduced_or_unknown(const Inquiry& inquiry) {
                                             ? "The job's other failures do not explain this."
                                             : "No pattern explains this log; the line is a guess.");
     judgement.next_step = "Read the log. A pattern in wick.toml would let Wick judge it.";
+  } else if (!inquiry.if_flake.empty()) {
+    judgement.next_step = inquiry.if_flake;
   } else if (base_is_better || (judgement.blame && at_base.count == 0)) {
     judgement.verdict = Verdict::Introduced;
     const auto place = judgement.blame ? judgement.blame->place() : "";

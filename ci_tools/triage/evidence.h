@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,9 @@ struct Gap {
   std::string job = {};  ///< empty if it concerns every job
 };
 
+/// Signs of trouble that an attempt's failures leave out, by the job's name and the attempt.
+using Leftovers = std::map<std::pair<std::string, int>, Failure>;
+
 /// All that judging knows besides the run itself.
 struct Evidence {
   /// Recorded runs, oldest first, each with a time. Those that can be witnesses have the jobs
@@ -29,6 +33,7 @@ struct Evidence {
   std::optional<Diff> diff;
   std::vector<Gap> gaps;
   std::vector<Mark> marks;
+  Leftovers leftovers;
   /// The pull request whose commit the base is, in a stack or a merge queue; or 0.
   std::int64_t pull_below = 0;
   /// The branch that the change is bound for in the end, if that is not its target.

@@ -17,11 +17,14 @@ class FlakeRule {
  public:
   explicit FlakeRule(Context& context) : context_(&context) {}
 
-  /// Flaky, if the job passed on another attempt of this commit.
+  /// Flaky, if the job or the test passed on another attempt of this commit.
   std::optional<Judgement> by_own_attempts(Inquiry& inquiry);
 
   /// Flaky, if wick.toml lists it or independent runs have shown it to be.
   std::optional<Judgement> by_record(Inquiry& inquiry);
+
+  /// Whether the base's one failure may be a flake that hides a regression in the same test.
+  bool base_may_have_flaked(Inquiry& inquiry);
 
   /// How a failure has behaved lately in one family of jobs.
   struct Record {
@@ -37,6 +40,17 @@ class FlakeRule {
   const Record& record(const Family& family, const Failure& failure);
 
  private:
+  /// Over all the jobs that are known to run a test.
+  struct Spread {
+    Record here;
+    Record elsewhere;
+  };
+
+  const Spread& spread(const Failure& failure);
+  [[nodiscard]] bool has_rate(const Record& past) const;
+  /// Keeps a failure that is not excused from being blamed on the change, if it has flaked
+  /// elsewhere and fails no more often here.
+  void allow_for_flake(Inquiry& inquiry, const char* next_step);
   void count_commits(const Family& family, const Failure& failure, Record& record);
   void count_pulls(const Family& family, const Failure& failure, Record& record);
   [[nodiscard]] bool is_recent(const Run& run) const;
@@ -45,7 +59,7 @@ class FlakeRule {
 
   Context* context_;
   std::map<std::pair<std::string, std::string>, Record> records_;
-  std::map<std::string, std::string> run_wide_;  ///< by fingerprint
+  std::map<std::string, Spread> spreads_;  ///< by fingerprint
 };
 
 }  // namespace wick::ci

@@ -69,6 +69,8 @@ struct Inquiry {
   Family family;
   /// Why an excuse that nearly held does not, a sentence each. They go into the final reason.
   std::vector<std::string> doubts;
+  /// Set if it may well be a flake that cannot be excused: what would settle that.
+  std::string if_flake = {};
 
   [[nodiscard]] Outcome at(const Lineage::Commit& commit) const {
     return context->outcome(commit, family, *failure);

@@ -73,6 +73,10 @@ class JobJudge {
         add(failure);
       }
     }
+    const auto& leftovers = context_->evidence().leftovers;
+    if (const auto left = leftovers.find({job_->name, job_->attempt}); left != leftovers.end()) {
+      add(left->second);
+    }
     if (status == Status::TimedOut && !blocks() && !job_->log.empty() && job_->unreadable.empty()) {
       add(failure_of_status(Kind::Timeout, "the job timed out"));
     }
@@ -114,7 +118,9 @@ class JobJudge {
   void add(const Failure& failure) {
     auto inquiry = inquiry_into(failure);
     auto judgement = flakes_->by_own_attempts(inquiry);
-    judgement = judgement ? judgement : broken_on_base(inquiry);
+    if (!judgement && !flakes_->base_may_have_flaked(inquiry)) {
+      judgement = broken_on_base(inquiry);
+    }
     judgement = judgement ? judgement : flakes_->by_record(inquiry);
     judgement = judgement ? judgement : marked_broken(inquiry);
     judgement = judgement ? judgement : infrastructure(inquiry);

@@ -108,6 +108,7 @@ void Past::load_jobs(const Run& run, const PatternSet& patterns, Workers& worker
 
 std::optional<std::string> Past::file(std::size_t index, const Job& job,
                                       const std::string& path) const {
+  const std::scoped_lock lock(history_lock_);
   return history_->file(runs_[index].id, job, path);
 }
 

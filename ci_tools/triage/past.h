@@ -28,12 +28,13 @@ class Past {
   /// The runs that can be witnesses.
   [[nodiscard]] const std::set<std::size_t>& wanted() const { return wanted_; }
 
+  /// A stored log or report, compressed. Thread-safe.
   [[nodiscard]] std::optional<std::string> file(std::size_t index, const Job& job,
                                                 const std::string& path) const;
 
  private:
   History* history_;
-  std::mutex history_lock_;
+  mutable std::mutex history_lock_;
   Evidence* evidence_;
   std::vector<RecordedRun> runs_;
   std::set<std::size_t> wanted_;

@@ -6,6 +6,7 @@
 #include "ci_tools/triage/blame.h"
 #include "ci_tools/triage/change.h"
 #include "ci_tools/triage/judge.h"
+#include "ci_tools/triage/leftovers.h"
 #include "ci_tools/triage/saved_case.h"
 
 namespace wick::ci {
@@ -40,6 +41,7 @@ Report judge_case(Case& subject, History* history, Workers& workers, const std::
   auto& evidence = subject.evidence;
   const auto& patterns = *subject.config.patterns;
   evidence.history.clear();
+  evidence.leftovers.clear();
   std::optional<Past> past;
   if (history != nullptr) {
     past.emplace(*history, run, subject.config.triage, evidence);
@@ -61,6 +63,10 @@ Report judge_case(Case& subject, History* history, Workers& workers, const std::
   }
 
   auto report = judge(run, evidence, subject.config.triage);
+  evidence.leftovers = find_leftovers(subject, report, past ? &*past : nullptr, workers);
+  if (!evidence.leftovers.empty()) {
+    report = judge(run, evidence, subject.config.triage);
+  }
   report.notes = subject.notes;
   const auto has = [&](Verdict verdict) {
     return !evidence.lists_every_attempt &&

@@ -108,6 +108,13 @@ class Verdicts(GitHubCase):
         self.target = "--github", "example/gears#18"
         self.assertEqual(self.triage(), {"ci / test": "introduced"})
 
+    def test_an_error_beside_a_known_flake_is_looked_for_in_the_passing_log(self):
+        known = "[[known_flake]]\ntest = 'HasTeeth'"
+        noisy = FLAKE.replace("[ RUN", "error: no display\n[ RUN", 1)
+        passing = {"usual": ("success", "error: no display\n"), "new": ("success", "Done\n")}
+        self.pull({"usual": noisy, "new": noisy}, passing, config=known)
+        self.assertEqual(self.triage(), {"ci / usual": "flaky", "ci / new": "unknown"})
+
     def test_a_base_that_ends_later_is_asked_again(self):
         self.pull({"lint": LINT}, {"lint": "queued"})
         self.triage()

@@ -79,7 +79,7 @@ class Save(GitHubCase):
         self.assertEqual(self.triage(), verdicts)
 
         (self.folder / "strict.toml").write_text("[triage]\nflake_sightings = 3")
-        self.assertEqual(self.triage("--config", "strict.toml")["ci / test"], "introduced")
+        self.assertEqual(self.triage("--config", "strict.toml")["ci / test"], "unknown")
 
     def test_a_failed_look_up_is_saved_too(self):
         self.pull({"package": DISK})

@@ -256,6 +256,69 @@ TEST_F(Judging, AFlakesExcuseNeedsADiffThatLeavesTheTestAlone) {
   EXPECT_FALSE(is_excuse(judgement({red(wobble())}).verdict));
 }
 
+TEST_F(Judging, AFlakeInTheCodeThatTheChangeEditsNeedsARerun) {
+  land_with_two_flakes();
+  for (const auto* file : {"src/spin.py", "lib/Spin.cpp"}) {
+    touch(file);
+    const auto found = judgement({red(wobble())});
+    EXPECT_EQ(found.verdict, Verdict::Unknown);
+    EXPECT_EQ(found.next_step, "Re-run the failed jobs.");
+    EXPECT_EQ(verdict({red(wobble()), green("test", 2)}), "flaky");
+    EXPECT_EQ(verdict({red(wobble()), red(wobble(), "test", 2)}), "introduced");
+  }
+  for (const auto* file : {"docs/spin.md", "src/spindle.py"}) {
+    touch(file);
+    EXPECT_EQ(verdict({red(wobble())}), "flaky") << file;
+  }
+}
+
+TEST_F(Judging, AFlakeOnTheBaseHidesNoRegressionInItsCode) {
+  land_with_two_flakes();
+  land({red(wobble())});
+  EXPECT_EQ(verdict({red(wobble())}), "broken_on_base");
+  touch("src/spin.py");
+  EXPECT_EQ(verdict({red(wobble())}), "unknown");
+  EXPECT_EQ(verdict({red(wobble()), red(wobble(), "test", 2)}), "introduced");
+  land({red(wobble())});
+  EXPECT_EQ(verdict({red(wobble()), red(wobble(), "test", 2)}), "broken_on_base");
+}
+
+TEST_F(Judging, WhatMayBeAFlakeIsNotBlamedUntilItFailsAgain) {
+  land({red(wobble()), green("test", 2)});
+  land({green(), green("other")});
+  EXPECT_EQ(verdict({red(wobble())}), "unknown");
+  EXPECT_EQ(verdict({red(wobble()), red(wobble(), "test", 2)}), "introduced");
+  EXPECT_EQ(verdict({red(wobble()), red(wobble(), "other")}), "introduced");
+  land_with_two_flakes();
+  touch("tests/test_spin.py");
+  EXPECT_EQ(verdict({red(wobble())}), "unknown");
+  EXPECT_EQ(verdict({red(wobble()), red(wobble(), "test", 2), red(wobble(), "test", 3)}),
+            "introduced");
+}
+
+TEST_F(Judging, ATestCanPassOnAnAttemptThatFails) {
+  const auto broken = test_fails("mesh");
+  land({red(broken)});
+  EXPECT_EQ(verdict({red(broken + wobble()), red(broken, "test", 2)}), "broken_on_base");
+  // These attempts may have stopped before they reached it.
+  EXPECT_EQ(verdict({red(wobble()), red(broken, "test", 2)}), "introduced");
+  EXPECT_EQ(verdict({red(broken + wobble()), red(broken + no_dns(), "test", 2)}), "introduced");
+}
+
+TEST_F(Judging, AKnownFlakeDoesNotHitEveryConfiguration) {
+  settings.known_flakes = {
+      {.test = "test_spin", .message = "", .job = "", .reason = "", .place = "wick.toml:1"}};
+  Jobs jobs;
+  for (int i = 1; i <= 8; ++i) {
+    jobs.push_back(red(wobble(), fmt::format("test (python3.{})", i)));
+    EXPECT_EQ(verdict(jobs), i < 7 ? "flaky" : "unknown") << i;
+  }
+  for (int i = 1; i <= 8; ++i) {
+    jobs.push_back(green(fmt::format("test (python3.{})", i), 2));
+  }
+  EXPECT_EQ(verdict(jobs), "flaky");
+}
+
 TEST_F(Judging, ScatteredFailuresAreFlakesAndStretchesAreNot) {
   for (const int length : {2, 1}) {
     for (int i = 0; i < 2; ++i) {
@@ -272,7 +335,7 @@ TEST_F(Judging, WitnessesAreOtherPeople) {
   for (const auto* author : {"dev-a", "Dev-A", "bump[bot]", "", "dev-b", "dev-b"}) {
     other_pull(author, {red(wobble()), green("test", 2)});
   }
-  EXPECT_EQ(verdict({red(wobble())}), "introduced");
+  EXPECT_EQ(verdict({red(wobble())}), "unknown");
   other_pull("dev-c", {red(wobble()), green("test", 2)});
   EXPECT_EQ(verdict({red(wobble())}), "flaky");
 }
