@@ -1,0 +1,1 @@
+NUMBERS = {"east": 5000, "north": 5000, "west": 5000}

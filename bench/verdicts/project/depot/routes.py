@@ -1,0 +1,2 @@
+def first_stop(stops: set[str]) -> str:
+    return next(iter(stops))

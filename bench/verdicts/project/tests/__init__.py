@@ -1,0 +1,4 @@
+import os
+import random
+
+random.seed(os.environ["PYTHONHASHSEED"])
