@@ -10,6 +10,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES
 endif()
 
 option(WICK_BUILD_TOOLS "Build the wick executable" ON)
+option(WICK_BUILD_DASHBOARD "Build wick's dashboard with npm, while configuring" OFF)
 option(WICK_BUILD_RUNTIME "Build Wick::runtime and wick-ops" ON)
 set(WICK_OPERATORS "" CACHE STRING "A file that lists the operators to keep; by default, all are")
 set(WICK_GENERATE "" CACHE FILEPATH "When cross-compiling, a wick-generate that runs on this machine")
@@ -30,13 +31,21 @@ target_compile_options(wick_warnings INTERFACE
   # GCC 12 sees overlapping copies in std::string's operators (its bug 105329).
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+# scripts/package.sh installs the components `tool` and `runtime`.
 include(GNUInstallDirs)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME runtime)
 add_subdirectory(schema)
 if(WICK_BUILD_TOOLS OR (WICK_BUILD_RUNTIME AND NOT WICK_GENERATE) OR WICK_FUZZ)
   add_subdirectory(schema/sources)
 endif()
 if(WICK_BUILD_TOOLS)
-  add_subdirectory(ci_tools)
+  if(WICK_BUILD_DASHBOARD)
+    include(cmake/Dashboard.cmake)
+  endif()
+  block()
+    set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tool)
+    add_subdirectory(ci_tools)
+  endblock()
 endif()
 if(WICK_BUILD_RUNTIME)
   add_subdirectory(runtime)

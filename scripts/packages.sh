@@ -23,7 +23,8 @@ packages_for() {
       echo ccache:program:ccache git:program:git zip:program:zip zstd:program:zstd \
         time:program:/usr/bin/time libgtest-dev:module:gtest libgmock-dev:module:gmock \
         libbenchmark-dev:module:benchmark python3:program:python3 curl:program:curl \
-        postgresql:program:initdb
+        postgresql:program:initdb python3-jsonschema:program:jsonschema zsh:program:zsh \
+        fish:program:fish groff-base:program:groff
       ;;
     lint)
       echo git:program:git clang-format-19:program:clang-format-19 \
@@ -36,6 +37,9 @@ packages_for() {
         time:program:/usr/bin/time libbenchmark-dev:module:benchmark
       ;;
     emulate) echo qemu-user:program:qemu-aarch64 g++-aarch64-linux-gnu:program:aarch64-linux-gnu-g++ ;;
+    package) echo dpkg-dev:program:dpkg-shlibdeps patchelf:program:patchelf ;;
+    root) echo debootstrap:program:debootstrap git:program:git openssl:program:openssl ;;
+    verdicts) echo git:program:git python3:program:python3 ;;
     web) echo nodejs:program:node npm:program:npm ;;
     browser) echo chromium:program:chromium ;;
     score) echo python3:program:python3 ;;
