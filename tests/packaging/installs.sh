@@ -50,8 +50,8 @@ debs() {
 }
 
 fetch() {
-  cmake -S source/tests/packaging/fetch -B fetch -G Ninja --log-level=WARNING -DURL="file://$work/wick.git" \
-    -DCLONE="$work.clone" -DDOWNSTREAM="$work/source/examples/downstream" >/dev/null
+  cmake -S source/tests/packaging/fetch -B fetch -G Ninja -DURL="file://$work/wick.git" \
+    -DCLONE="$work.clone" -DDOWNSTREAM="$work/source/examples/downstream" >&2
   cmake --build fetch --parallel "$(getconf _NPROCESSORS_ONLN)" --target downstream downstream-static >&2
   [[ $(fetch/downstream/downstream) == "$expected" && $(fetch/downstream/downstream-static) == "$expected" ]]
   use_tool "$work.clone/build/release/bin/wick"

@@ -8,6 +8,7 @@ checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 if [[ -z ${WICK_PACKAGING_WORK-} ]]; then
   as_root=(env)
   [[ $(id -u) == 0 ]] || as_root=(sudo env)
+  mkdir -p "$checkout/build"
   work=$(mktemp -d)
   trap '"${as_root[@]}" rm -rf --one-file-system "$work" "$work".*' EXIT
   "${as_root[@]}" WICK_PACKAGING_WORK="$work" unshare --mount --pid --fork --kill-child --mount-proc "$0" "$@"
@@ -40,7 +41,6 @@ make_root() {
     ! grep -q ^ID=ubuntu /etc/os-release || options=('--components=main,universe')
     debootstrap --variant=minbase "${options[@]}" "$release" "$root" >/dev/null
     rm "$root"/var/cache/apt/archives/*.deb
-    mkdir -p "$checkout/build"
     tar --create --file "$base.part" --directory "$root" .
     mv "$base.part" "$base"
   fi

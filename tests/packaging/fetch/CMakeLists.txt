@@ -12,7 +12,8 @@ find_program(CCACHE ccache REQUIRED)
 set(CMAKE_CXX_COMPILER_LAUNCHER env -C ${CLONE}/build/release ${CCACHE})
 
 include(FetchContent)
-FetchContent_Declare(Wick GIT_REPOSITORY ${URL} GIT_TAG main SOURCE_DIR ${CLONE} BINARY_DIR ${CLONE}/build/release)
+FetchContent_Declare(Wick GIT_REPOSITORY ${URL} GIT_TAG main
+  SOURCE_DIR ${CLONE} BINARY_DIR ${CLONE}/build/release PATCH_COMMAND mkdir -p build/release)
 FetchContent_MakeAvailable(Wick)
 
 unset(CMAKE_CXX_COMPILER_LAUNCHER)
