@@ -73,6 +73,7 @@ add_library(wick_readers STATIC
   ${matching_sources}
   config/config.cpp
   config/schema_settings.cpp
+  input/decoder.cpp
   input/reader.cpp
   logs/baseline.cpp
   logs/classify.cpp

@@ -152,12 +152,17 @@ std::optional<std::string> Reader::next_member() {
 }
 
 std::string_view Reader::read() {
+  return is_archive_ ? read_bytes() : decoder_.read([this] { return read_bytes(); });
+}
+
+std::string_view Reader::read_bytes() {
   const void* data = nullptr;
   std::size_t size = 0;
   la_int64_t offset = 0;
   while (size == 0 && !at_end_) {
     const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
     if (status == ARCHIVE_EOF) {
+      at_end_ = !is_archive_;
       return {};
     }
     if (status != ARCHIVE_OK) {
@@ -196,7 +201,6 @@ std::string read_small_file(const InputFile& file) {
         throw LimitError(fmt::format("it is larger than {} MiB", kMaxSmallFile / kMebibyte));
       }
     }
-    refuse_utf16(text);
     return text;
   });
 }

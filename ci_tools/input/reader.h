@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "ci_tools/input/decoder.h"
+
 struct archive;
 
 namespace wick::ci {
@@ -46,7 +48,8 @@ class Reader {
   /// Moves to an archive's next regular file and returns its name.
   std::optional<std::string> next_member();
 
-  /// The next bytes of the file or member, valid until the next call; empty at its end.
+  /// The next bytes of the member, or the next decoded text of the file. Valid until the next call;
+  /// empty at the end.
   std::string_view read();
 
   /// How much of the file itself has been read.
@@ -60,12 +63,14 @@ class Reader {
   void open(const std::string& name, const std::function<int()>& open_source);
   void start(int open_status);
   bool read_header();
+  std::string_view read_bytes();
   [[noreturn]] void fail() const;
 
   std::shared_ptr<Gzip> gzip_;
   std::shared_ptr<archive> archive_;
   std::shared_ptr<ExpansionLimit> limit_;
   std::optional<std::string> member_;
+  Decoder decoder_;
   bool at_end_ = false;
   bool is_archive_ = false;
   bool expands_ = false;

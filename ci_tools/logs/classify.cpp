@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "ci_tools/error.h"
-#include "ci_tools/input/reader.h"
 #include "ci_tools/logs/circleci.h"
 #include "ci_tools/logs/junit.h"
 #include "ci_tools/logs/rank.h"
@@ -26,7 +25,6 @@ std::string read_whole(std::string_view first, const ByteSource& source) {
 
 ScannedLog scan(std::string_view first, const ByteSource& source, const PatternSet& patterns,
                 ScanOptions options) {
-  refuse_utf16(first);
   Scanner scanner(patterns, std::move(options));
   if (looks_like_circleci(first)) {
     scanner.feed(circleci_text(read_whole(first, source)));

@@ -47,7 +47,9 @@ class Terminal {
       escape();
     } else if (c == '^') {
       caret();
-    } else if (c == '\t' || c == '|') {
+    } else if (c == '\xC2' && consume(rest_, "\xA0")) {  // a no-break space
+      write(" ");
+    } else if (c == '\t' || c == '|' || c == '\xC2') {
       write({&c, 1});
     } else if (c == '\b' && !out_->empty()) {
       out_->pop_back();

@@ -34,18 +34,20 @@ inline std::size_t first_lane(auto comparison) {
 }  // namespace detail
 
 /// The offset of the first character that may need more than copying, or npos: a control
-/// character, a caret (colour codes get spelled "^[") or a bar (it ends some prefixes).
+/// character, a caret (colour codes get spelled "^["), a bar (it ends some prefixes) or the first
+/// byte of a no-break space.
 inline std::size_t find_special(std::string_view text) {
   std::size_t at = 0;
   for (; at + sizeof(detail::Bytes) <= text.size(); at += sizeof(detail::Bytes)) {
     const auto bytes = detail::load(text, at);
-    const auto lane = detail::first_lane((bytes < ' ') | (bytes == '^') | (bytes == '|'));
+    const auto lane =
+        detail::first_lane((bytes < ' ') | (bytes == '^') | (bytes == '|') | (bytes == 0xC2));
     if (lane != npos) {
       return at + lane;
     }
   }
   at += run_length(text, at, [](char c) {
-    return static_cast<unsigned char>(c) >= ' ' && c != '^' && c != '|';
+    return static_cast<unsigned char>(c) >= ' ' && c != '^' && c != '|' && c != '\xC2';
   });
   return at < text.size() ? at : npos;
 }

@@ -38,6 +38,48 @@ TEST_F(Input, ALogThatStartsWithNulBytesIsNotAnEmptyArchive) {
   EXPECT_THAT(read("b.log"), ElementsAre("b.log: the cause"));
 }
 
+TEST_F(Input, ReadsUtf16AsPowerShellSavesIt) {
+  must(
+      R"(mkdir d; { seq 50000; echo 'a.c:2:3: error: é 😀'; } | sed 's/$/\r/' >wide.txt
+          { printf '\xFF\xFE'; iconv -f UTF-8 -t UTF-16LE wide.txt; } >d/le.log
+          { printf '\xFE\xFF'; iconv -f UTF-8 -t UTF-16BE wide.txt; } | gzip >d/be.gz
+          zip -qj d/z.zip d/le.log
+          echo '<?xml version="1.0" encoding="UTF-16"?><testsuite><testcase name="t">
+            <failure message="é"/></testcase></testsuite>' | iconv -f UTF-8 -t UTF-16 >d/r.xml)");
+  EXPECT_THAT(read("d"),
+              ElementsAre("d/be.gz: é 😀", "d/le.log: é 😀", "d/r.xml: é", "d/z.zip/le.log: é 😀"));
+}
+
+std::string decoded(std::string_view bytes, std::size_t piece_size) {
+  const auto source = [&] {
+    const auto piece = bytes.substr(0, piece_size);
+    bytes.remove_prefix(piece.size());
+    return piece;
+  };
+  Decoder decoder;
+  std::string text;
+  for (auto piece = decoder.read(source); !piece.empty(); piece = decoder.read(source)) {
+    text += piece;
+  }
+  return text;
+}
+
+TEST(Decoder, JoinsCharactersThatAreCutAndSkipsBrokenOnes) {
+  using namespace std::string_literals;
+  const auto bytes = "\xFF\xFEx\0\n\0\x3D\xD8\0\xDE\x3D\xD8y\0z"s;
+  for (std::size_t size = 2; size <= bytes.size(); ++size) {
+    EXPECT_EQ(decoded(bytes, size), "x\n😀y") << size;
+  }
+}
+
+TEST(Decoder, TakesCarriageReturnsForLineEndsOnlyIfThereAreNoOthers) {
+  for (const std::size_t size : {2U, 5U, 100U}) {
+    EXPECT_EQ(decoded("one\rtwo\r\rthree", size), "one\ntwo\n\nthree");
+    EXPECT_EQ(decoded("10%\r50%\rdone\nnext\r", size), "10%\r50%\rdone\nnext\r");
+  }
+  EXPECT_EQ(decoded(std::string(3'000'000, '\r'), 70'000), std::string(3'000'000, '\n'));
+}
+
 TEST_F(Input, ADamagedFileDoesNotStopTheOthers) {
   must("mkdir d; cp a.log d; seq 100000 | gzip | head -c 9000 >d/cut.gz");
   EXPECT_THAT(read("d"), ElementsAre("d/a.log: the cause", HasSubstr("d/cut.gz: it is damaged")));

@@ -42,6 +42,11 @@ TEST(Clean, RendersAsATerminalWould) {
       ElementsAre("error", "red", "done", "ac", "ab"));
 }
 
+TEST(Clean, MakesNoBreakSpacesPlain) {
+  EXPECT_THAT(cleaned("a.c:1:\u00A0error:\u00A0it is 30\u00B0 out\u00A0\n\u00A0x\n"),
+              ElementsAre("a.c:1: error: it is 30\u00B0 out", " x"));
+}
+
 TEST(Clean, KeepsWhatOnlyLooksLikeAPrefix) {
   for (const auto* text :
        {"grep '^[[:alpha:]]'", "[ERROR] it", "#12 0x5583 in main", "  2 | int a;", "a\tb\tc"}) {
