@@ -127,10 +127,12 @@ class BlockReader {
   }
 
   bool find_quote(LineNumber start) {
-    // The line that opens a block is its heading, and is quoted only for want of a better one.
+    // The line that opens a block is its heading, and is quoted only for want of a better one,
+    // unless it holds the message.
+    const bool is_above = block_->first < start && contains(rule_->pattern->from, "(?P<message>");
     for (const auto source : rule_->pattern->quote) {
       const auto& expression = patterns_->expression(source);
-      if (const auto found = find(expression, start + 1, block_->last)) {
+      if (const auto found = find(expression, is_above ? block_->first : start + 1, block_->last)) {
         block_->quoted = *found;
         quoting_ = &expression;
         return expression.capture(text(*found), block_->captures);
@@ -161,7 +163,9 @@ class BlockReader {
     if (!quoting_->has_groups()) {
       message = message.empty() ? whole_line : message;
     }
-    for (auto number = block_->quoted + 1;
+    // Any line of a test's whole output may be what tells its failures apart.
+    const bool is_output = rule_->pattern->container && rule_->pattern->role == Role::Summary;
+    for (auto number = (is_output ? matched_ : block_->quoted) + 1;
          rule_->message && number <= block_->last && message.size() < kMaxMessageSize; ++number) {
       if (Captures more;
           !is_stack_frame(text(number)) && rule_->message.capture(text(number), more)) {

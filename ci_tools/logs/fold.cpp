@@ -88,6 +88,22 @@ class TestIndex {
     return found;
   }
 
+  /// For a test that a class inherits, whose code is in another file than the summary names: the
+  /// first failure of that class and name that no summary has given its full name yet.
+  std::vector<Failure*> find_inherited(const Failure& summary) {
+    if (!contains(summary.test, ".py::")) {
+      return {};
+    }
+    for (const auto& [file, failure] : tests_[short_test_name(summary.test)]) {
+      const bool has_class = contains(failure->test.substr(0, failure->test.find('[')), ".");
+      if (failure->test == summary.test ||
+          (has_class && !contains(failure->test, "::") && same_test(summary.test, failure->test))) {
+        return {failure};
+      }
+    }
+    return {};
+  }
+
  private:
   std::unordered_map<std::string, std::multimap<std::string, Failure*>> tests_;
 };
@@ -122,10 +138,15 @@ void fold_summaries(std::vector<Candidate>& causes) {
   std::ranges::stable_partition(
       summaries, [](const Candidate* cause) { return !cause->failure.message.empty(); });
   for (auto* cause : summaries) {
+    cause->superseded = fold_into(tests.find(cause->failure), cause->failure);
+  }
+  std::erase_if(summaries, [](const Candidate* cause) { return cause->superseded; });
+  for (auto* cause : summaries) {
     // A test also fails when a subtest does.
     const auto parent = cause->failure.test + "/";
     const auto child = names.lower_bound(parent);
     cause->superseded = fold_into(tests.find(cause->failure), cause->failure) ||
+                        fold_into(tests.find_inherited(cause->failure), cause->failure) ||
                         (child != names.end() && child->starts_with(parent));
     if (!cause->superseded) {
       tests.add(*cause);

@@ -37,7 +37,7 @@ class Search {
         examine(number, entries);
       }
     }
-    read_last_output();
+    read_last_output(from == 0);
     return std::move(signs_);
   }
 
@@ -96,7 +96,8 @@ class Search {
     }
   }
 
-  void read_last_output() {
+  /// Only a guess needs the digest, and a step that is searched in part has a cause.
+  void read_last_output(bool needs_digest) {
     auto last = lines_.end() - 1;
     bool was_last_command = true;
     for (; last >= lines_.begin() && !is_telling(last); --last) {
@@ -119,7 +120,7 @@ class Search {
     signs_.from_script = lines_.line(first).use == Use::Command &&
                          runs_script(echoed_command(lines_.text(first)).value_or(""));
     const bool is_whole = is_command(first) || first == step_->first_line;
-    if (was_last_command && is_whole && last - first <= kMaxOutputLines) {
+    if (needs_digest && was_last_command && is_whole && last - first <= kMaxOutputLines) {
       for (auto at = first; at < lines_.end(); ++at) {
         if (lines_.line(at).use < Use::Routine && !lines_.text(at).empty()) {
           signs_.output_digest = digest({signs_.output_digest, mask_variable(lines_.text(at))});

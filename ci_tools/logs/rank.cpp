@@ -27,6 +27,9 @@ constexpr LineNumber kStaleAfter = 60;
 /// From this weight on a tool says what failed; lighter causes may be errors that it got over.
 constexpr int kExactWeight = 70;
 constexpr LineNumber kRunGap = 25;
+constexpr int kRunSpread = 3;
+/// Lighter hints are mere words, which harmless lines have too.
+constexpr int kLightestInRun = 34;
 constexpr std::string_view kWasOver = "the tool tried again, or finished well, after it";
 constexpr std::string_view kIsUsual = "a passing run prints it too";
 
@@ -162,6 +165,21 @@ class StepExplainer {
     failures_.push_back(std::move(failure));
   }
 
+  /// Of like errors that follow each other closely, the later ones mostly repeat or sum up the
+  /// first. Not so the heaviest hints, the CI's annotations, of which the last ended the step.
+  [[nodiscard]] const Candidate& first_of_run(std::vector<Candidate>::const_iterator last) const {
+    const auto* first = &*last;
+    const int lightest = std::max(kLightestInRun, last->weight - kRunSpread);
+    for (const auto& sign : std::ranges::subrange(weak_.begin(), last) | std::views::reverse) {
+      const auto gap = first->failure.line - sign.failure.last_line;
+      if (sign.role == Role::Hint && sign.command == last->command && sign.weight >= lightest &&
+          gap > 0 && gap <= kRunGap && last->weight < kDoubtedWeight) {
+        first = &sign;
+      }
+    }
+    return *first;
+  }
+
   void add_best_guess() {
     const auto& tail = signs_.last_output;
     const auto best = std::ranges::max_element(weak_, {}, [&](const auto& c) { return score(c); });
@@ -176,7 +194,7 @@ class StepExplainer {
       return;
     }
     if (best->role == Role::Hint) {
-      add_tentative(best->failure);
+      add_tentative(first_of_run(best).failure);
       return;
     }
     // The findings of one tool come in a run, and each may be what failed it.

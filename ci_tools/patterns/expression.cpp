@@ -81,6 +81,9 @@ std::string Expression::problem() const {
 }
 
 bool Expression::matches(std::string_view line) const {
+  if (source_ == "\\S") {  // most blocks try this on each of their lines
+    return line.find_first_not_of(" \t\n\f\r") != npos;
+  }
   return !source_.empty() &&
          compiled().Match({line.data(), line.size()}, 0, line.size(), RE2::UNANCHORED, nullptr, 0);
 }

@@ -34,9 +34,11 @@ double frequency(const std::string& literal) {
     }
   }
   const bool is_common = is_one_of<std::string_view>(
-      letters,
-      {"info", "error", "warn", "warning", "test", "npm", "http", "https", "java", "fail"});
-  for (std::size_t i = 0; i < (is_common ? 2 : letters.size()); ++i) {
+      letters, {"info", "error", "warn", "warning", "test", "npm", "http", "https", "java", "fail",
+                "failed", "found", "notfound", "example", "timeelapsed", "line"});
+  const bool is_everywhere = is_one_of<std::string_view>(letters, {"in", "at", "on", "of", "to"});
+  const std::size_t telling = is_common ? 2 : letters.size();
+  for (std::size_t i = 0; i < telling && !is_everywhere; ++i) {
     chance *= 0.15;
   }
   return chance;

@@ -96,8 +96,10 @@ Prefilter::Prefilter(std::string_view compiled) {
         .text = replace_all(line.substr(space + 1), "\r", "\n"),
         .pattern = static_cast<std::uint32_t>(to_number(line.substr(0, space)).value_or(0))};
     // The table goes by two characters, so a literal of one is filed under each second one.
+    auto key = start.text + '\0';
     for (int second = 0; second < (start.text.size() == 1 ? 256 : 1); ++second) {
-      const auto place = slot(start.text + static_cast<char>(second));
+      key.back() = static_cast<char>(second);
+      const auto place = slot(key);
       is_used_[place] = true;
       starts_[place].push_back(start);
     }

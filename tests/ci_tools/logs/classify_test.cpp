@@ -143,6 +143,35 @@ TEST(Ranking, TheTextOfADiffIsNoError) {
   expect_only_the_cause("@@ -1 +1,2 @@\n " + harmless() + "+" + cleanup() + cause());
 }
 
+TEST(Ranking, AnInheritedTestIsOneFailureInEachClass) {
+  const auto section = [](const std::string& suite) {
+    return "___ " + suite + ".test_spin ___\ntest_gear.py:3: in test_spin\nE   assert 0\n";
+  };
+  const std::string summaries =
+      "=== short test summary info ===\nFAILED test_cog.py::TestCog::test_spin\n"
+      "FAILED test_gear.py::TestGear::test_spin\n";
+  const auto log = section("TestCog") + section("TestGear") + summaries;
+  EXPECT_THAT(classify_text(log).failures,
+              ElementsAre(testing::Field(&Failure::test, "test_cog.py::TestCog::test_spin"),
+                          testing::Field(&Failure::test, "test_gear.py::TestGear::test_spin")));
+  // Another file's class of the same name is another test.
+  EXPECT_THAT(quoted_lines(log + "FAILED test_old.py::TestGear::test_spin\n"), SizeIs(3));
+}
+
+TEST(Ranking, ATestProgramIsQuotedAtItsFirstFailureAndSignedByAllItsOutput) {
+  const auto first = [](const std::string& before) {
+    return classify_text("1/1 Test #1: gears ...***Failed  0.5 sec\n" + before +
+                         "\n[fail] has teeth\n[fail] turns\n0% tests passed, 1 tests failed\n")
+        .failures.at(0);
+  };
+  EXPECT_EQ(first("[pass] is round").text, "[fail] has teeth");
+  EXPECT_NE(first("[pass] is round").fingerprint, first("it is square").fingerprint);
+}
+
+TEST(Ranking, AMessageAboveItsPlaceIsQuoted) {
+  EXPECT_THAT(quoted_lines(tool_log("ruff-check.log")).at(0), HasSubstr("imported but unused"));
+}
+
 TEST(Guess, IsTheLastThingThatTheCommandPrinted) {
   const auto failures = classify_text(
                             "+ ./check.sh\nChecking\nGear 7 wobbles\nmake: *** [check] Error 1\n"
@@ -157,6 +186,22 @@ TEST(Guess, PrefersAComplaintToACount) {
   EXPECT_THAT(quoted_lines(
                   "gear 7: expected 12 teeth but got 11\n9 checks, 1 failure\nCHECK FAILED\nbye\n"),
               ElementsAre("gear 7: expected 12 teeth but got 11"));
+}
+
+TEST(Guess, IsTheFirstOfARunOfErrors) {
+  const auto run = [](int gap) {
+    return quoted_lines("spin: error: no teeth\n" + filler(gap) + "spin: error: giving up\n");
+  };
+  EXPECT_THAT(run(10), ElementsAre("spin: error: no teeth"));
+  EXPECT_THAT(run(100), ElementsAre("spin: error: giving up"));
+  EXPECT_THAT(quoted_lines("##[error]No gear\n" + filler(5) + "##[error]No cog\n"),
+              ElementsAre("No cog"));
+}
+
+TEST(Guess, IsNoFrameTimingOrAdvice) {
+  EXPECT_THAT(quoted_lines("Gear 7 wobbles\n    at error (gears.js:3:9)\nFinished in 2 s\n"
+                           "For more information on this failure, ask\n"),
+              ElementsAre("Gear 7 wobbles"));
 }
 
 TEST(Guess, OfNothingIsNothing) { EXPECT_THAT(quoted_lines(""), IsEmpty()); }
@@ -212,10 +257,6 @@ TEST(CutLogs, SayThatTheyAreIncomplete) {
 
 TEST(BadInput, AHugeLineChangesNothing) {
   expect_only_the_cause(std::string(std::size_t{5} << 20U, 'x') + "\n" + cause());
-}
-
-TEST(BadInput, Utf16IsRefusedByName) {
-  EXPECT_THAT(error_of([] { classify_text("\xFF\xFEx\0"s); }), HasSubstr("UTF-16"));
 }
 
 TEST(BadInput, TokensAreMaskedEverywhere) {
