@@ -19,6 +19,7 @@ add_executable(wick-tests
   ci_tools/schemas/clones_test.cpp
   ci_tools/schemas/lint_test.cpp
   ci_tools/text/text_test.cpp
+  ci_tools/triage/blame_test.cpp
   ci_tools/triage/judge_test.cpp
   ci_tools/triage/leftovers_test.cpp
   ci_tools/triage/schema_fix_test.cpp
@@ -56,6 +57,11 @@ foreach(module completion help init json_schemas)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/ci_tools/cli)
   set_tests_properties(Interface.${module} PROPERTIES ENVIRONMENT "WICK=$<TARGET_FILE:wick>")
 endforeach()
+
+if(WICK_BUILD_RUNTIME AND NOT WICK_GENERATE)
+  add_test(NAME Story.ABadSchemaIsRefusedAndExplained
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/story.sh $<TARGET_FILE:wick> $<TARGET_FILE:wick-generate>)
+endif()
 
 function(add_service_test name module database)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest test_${module}

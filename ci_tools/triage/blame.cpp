@@ -123,6 +123,31 @@ const ChangedFile* find_file(const Diff& diff, std::string_view path) {
   return found == diff.end() ? nullptr : &*found;
 }
 
+const ChangedLine* added_line(const ChangedFile* file, int number) {
+  if (file == nullptr) {
+    return nullptr;
+  }
+  const auto found = std::ranges::find_if(
+      file->lines, [&](const ChangedLine& line) { return line.added && line.number == number; });
+  return found == file->lines.end() ? nullptr : &*found;
+}
+
+/// The added line that a frame of the block's stack trace is at, as in `a.js:9` or `"a.py", line
+/// 9`.
+std::optional<Blame> blame_frame(const Failure& failure, const Diff& diff) {
+  const std::string_view excerpt = failure.excerpt;
+  for (const auto path : mentioned_files(failure)) {
+    auto rest = excerpt.substr(static_cast<std::size_t>(path.end() - excerpt.begin()));
+    const auto* file =
+        consume(rest, ":") || consume(rest, "\", line ") ? find_file(diff, path) : nullptr;
+    const auto number = to_number(rest.substr(0, run_length(rest, 0, is_digit)));
+    if (const auto* line = added_line(file, number.value_or(0))) {
+      return at_line(*file, *line, "wrote a line that the failure names,");
+    }
+  }
+  return std::nullopt;
+}
+
 Blame in_file(const ChangedFile& file, int near) {
   const auto nearest = std::ranges::min_element(file.lines, {}, [&](const ChangedLine& line) {
     return std::pair(std::abs(line.number - near), !line.added);
@@ -140,14 +165,13 @@ Blame in_file(const ChangedFile& file, int near) {
 
 std::optional<Blame> blame(const Failure& failure, const Diff& diff) {
   const auto* file = find_file(diff, failure.file);
-  if (file != nullptr) {
-    for (const auto& line : file->lines) {
-      if (line.added && line.number == failure.source_line) {
-        return at_line(*file, line, "wrote the failing line");
-      }
-    }
+  if (const auto* line = added_line(file, failure.source_line)) {
+    return at_line(*file, *line, "wrote the failing line");
   }
   if (auto found = blame_symbol(failure, diff)) {
+    return found;
+  }
+  if (auto found = blame_frame(failure, diff)) {
     return found;
   }
   if (file != nullptr) {
