@@ -62,6 +62,19 @@ wick_runtime_objects(wick_runtime_code
   cpu/gemm.cpp
   cpu/machine.cpp
   cpu/rows.cpp
+  cuda/cache.cpp
+  cuda/capture.cpp
+  cuda/copy.cpp
+  cuda/elementwise.cpp
+  cuda/index.cpp
+  cuda/launch.cpp
+  cuda/layers.cpp
+  cuda/library.cpp
+  cuda/memory.cpp
+  cuda/product.cpp
+  cuda/reduce.cpp
+  cuda/streams.cpp
+  cuda/timing.cpp
   dispatch/boxing.cpp
   dispatch/keys.cpp
   dispatch/library.cpp
@@ -84,6 +97,9 @@ wick_runtime_objects(wick_runtime_code
   trace/print.cpp
   trace/recorder.cpp
   trace/sizes.cpp)
+
+set(cuda_name wick-cuda-${PROJECT_VERSION})
+set_source_files_properties(cuda/library.cpp PROPERTIES COMPILE_DEFINITIONS WICK_CUDA_FILE="lib${cuda_name}.so")
 
 # generate/selection.h explains the selective build.
 set(table ${generated}/table.cpp)
@@ -134,6 +150,8 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_IN
 configure_file(${PROJECT_SOURCE_DIR}/cmake/wick.pc.in wick.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/wick.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+add_subdirectory(cuda/kernels)
+
 find_package(CLI11 REQUIRED)
 add_executable(wick-ops tool/calls.cpp tool/main.cpp)
 target_include_directories(wick-ops PRIVATE ${PROJECT_SOURCE_DIR})
@@ -141,4 +159,7 @@ target_link_libraries(wick-ops PRIVATE wick_runtime wick_warnings CLI11::CLI11 n
 target_compile_definitions(wick-ops PRIVATE WICK_VERSION="${PROJECT_VERSION}")
 set_target_properties(wick-ops PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+if(TARGET wick_cuda)
+  add_dependencies(wick-ops wick_cuda_kernels)
+endif()
 install(TARGETS wick-ops)

@@ -23,26 +23,26 @@ changed_sources() {
     base=$(git rev-parse --quiet --verify HEAD~1 || true)
   fi
   if [[ -z $base ]] || ! git diff --quiet "$base" -- '*.clang-tidy'; then
-    files '*.cpp'
+    files '*.cpp' '*.cu'
     return
   fi
   { git diff --name-only --diff-filter=d "$base" && git ls-files --others --exclude-standard; } |
     while read -r file; do
       case $file in
-        *.cpp) echo "$file" ;;
-        *.h) git grep --untracked -l -F "#include \"${file#*/include/}\"" -- '*.cpp' || true ;;
+        *.cpp | *.cu) echo "$file" ;;
+        *.h) git grep --untracked -l -F "#include \"${file#*/include/}\"" -- '*.cpp' '*.cu' || true ;;
       esac
     done | sort -u
 }
 
 if [[ ${1-} == --format ]]; then
-  files '*.cpp' '*.h' | xargs clang-format-19 -i
+  files '*.cpp' '*.h' '*.cu' '*.cuh' | xargs clang-format-19 -i
   "$ruff" format --quiet --no-cache
   npm --prefix web run --silent format >/dev/null
   exit
 fi
 
-files '*.cpp' '*.h' | xargs clang-format-19 --dry-run --Werror
+files '*.cpp' '*.h' '*.cu' '*.cuh' | xargs clang-format-19 --dry-run --Werror
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources --source-path=SCRIPTDIR:.
 actionlint=$(command -v actionlint || from_conda actionlint actionlint)
 tests/actions.sh "$actionlint"
@@ -50,7 +50,7 @@ tests/actions.sh "$actionlint"
 "$ruff" check --quiet --no-cache
 files 'bench/*.py' 'examples/*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary
 npm --prefix web run --silent lint
-if [[ ${1-} == --all ]]; then files '*.cpp'; else changed_sources; fi |
+if [[ ${1-} == --all ]]; then files '*.cpp' '*.cu'; else changed_sources; fi |
   xargs --no-run-if-empty -n 1 -P "$(getconf _NPROCESSORS_ONLN)" \
     clang-tidy-19 -p build/release --quiet \
     2> >(grep -v 'warnings generated' >&2)

@@ -38,7 +38,8 @@ class Side:
 def wick_side(prefix: Path) -> Side:
     lib = next(prefix.glob("lib*/**/libwick.so")).parent
     flags = [f"-I{prefix}/include", f"-L{lib}", "-lwick", f"-Wl,-rpath,{lib}"]
-    return Side("wick", flags, [lib, prefix / "include"])
+    files = [path for path in lib.iterdir() if "cuda" not in path.name]
+    return Side("wick", flags, [*files, prefix / "include"])
 
 
 def torch_side(prefix: Path) -> Side:

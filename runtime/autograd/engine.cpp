@@ -6,8 +6,9 @@
 #include <set>
 
 #include "runtime/autograd/node.h"
-#include "runtime/core/check.h"
+#include "runtime/core/devices.h"
 #include "runtime/trace/recorder.h"
+#include "wick/cuda.h"
 #include "wick/ops.h"
 
 namespace wick::autograd {
@@ -36,6 +37,7 @@ class Pass {
       }
       require(gradient.sizes() == output.sizes(), "a gradient of sizes ", gradient.sizes(),
               " does not fit a tensor of sizes ", output.sizes());
+      check_same_device(output.device(), gradient.device());
       send(roots_.emplace_back(edge_to(output)), std::move(gradient));
     }
   }
@@ -99,6 +101,8 @@ class Pass {
       for (std::size_t i = 0; i < outgoing_.size(); ++i) {
         send(node.edges[i], std::move(outgoing_[i]));
       }
+    } catch (const cuda::OutOfMemory&) {
+      throw;
     } catch (const Error& error) {
       fail("in the backward pass of ", node.name(), ": ", error.what());
     }
@@ -107,7 +111,8 @@ class Pass {
     }
   }
 
-  /// Undoes broadcasting and type promotion, so that no formula has to.
+  /// Undoes broadcasting, type promotion and the use of a CPU number on a GPU, so that no formula
+  /// has to.
   void send(const Edge& edge, Tensor gradient) {
     if (!edge.target || !gradient.defined()) {
       return;
@@ -115,8 +120,8 @@ class Pass {
     if (gradient.sizes() != edge.sizes) {
       gradient = gradient.sum_to_size(edge.sizes);
     }
-    if (gradient.dtype() != edge.dtype) {
-      gradient = gradient.to(edge.dtype);
+    if (gradient.dtype() != edge.dtype || gradient.device() != edge.device) {
+      gradient = gradient.to(edge.device, edge.dtype);
     }
     auto& sum =
         pending_.try_emplace(edge.node(), edge.node()->output_count).first->second[edge.output];

@@ -189,6 +189,7 @@ void Tensor::set_grad(const Tensor& gradient) const {
   auto* leaf = autograd::leaf_of(*this);
   require(leaf != nullptr, "only a leaf that requires a gradient has one");
   if (gradient.defined()) {
+    check_same_device(device(), gradient.device());
     require(gradient.sizes() == sizes() && gradient.dtype() == dtype(), "a ", gradient.dtype(),
             " gradient of sizes ", gradient.sizes(), " does not fit a ", dtype(),
             " tensor of sizes ", sizes());

@@ -20,6 +20,7 @@ struct Edge {
   detail::Ref<detail::GraphNode> target = {};  ///< null if none is needed
   std::uint32_t output = 0;
   ScalarType dtype = kFloat;
+  Device device = kCPU;
   detail::Dims sizes = {};
 
   [[nodiscard]] Node* node() const;

@@ -106,11 +106,6 @@ inline std::optional<std::string> keep(std::optional<std::string_view> text) {
   return std::optional<std::string>(text);
 }
 
-/// The kernel of `copy_`. Every other write is derived from a functional operator and this.
-Tensor copy_(const Tensor& self, const Tensor& src, bool non_blocking);
-Tensor as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
-                  std::optional<std::int64_t> storage_offset);
-
 /// The fallback. It runs the operator, and a backward pass that reaches the results throws.
 void without_derivative(const Operator& op, DispatchKeySet keys, Stack& stack);
 

@@ -5,7 +5,7 @@
 
 #include "runtime/autograd/record.h"
 #include "runtime/core/layout.h"
-#include "wick/ops.h"
+#include "runtime/generated/kernels.h"
 
 namespace wick {
 
@@ -54,7 +54,11 @@ Edge edge_to(const Tensor& tensor) {
     set_history(tensor, window_node(tensor, Tensor(impl.base)));
     impl.base_history = history_of(*impl.base.get());
   }
-  return {.target = impl.node, .output = impl.output, .dtype = impl.dtype, .sizes = impl.sizes};
+  return {.target = impl.node,
+          .output = impl.output,
+          .dtype = impl.dtype,
+          .device = impl.device,
+          .sizes = impl.sizes};
 }
 
 void attach_view(const Tensor& view, const Tensor& source, detail::Ref<detail::GraphNode> node) {
@@ -71,6 +75,7 @@ Tensor as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
   return view;
 }
 
+/// Every other write is derived from a functional operator and this.
 Tensor copy_(const Tensor& self, const Tensor& src, bool non_blocking) {
   const auto whole = self.impl().base ? Tensor(self.impl().base) : self;
   require(!whole.requires_grad() || !whole.is_leaf(),

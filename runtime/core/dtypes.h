@@ -1,9 +1,8 @@
 // Going from a ScalarType to a C++ type.
 #pragma once
 
-#include <limits>
-
 #include "runtime/core/check.h"
+#include "runtime/core/shared.h"
 #include "wick/tensor.h"
 
 namespace wick {
@@ -35,17 +34,13 @@ auto visit_dtype(ScalarType type, Action action) {
   }
 }
 
-/// Kernels compute in only three types: int64, float32 and float64.
-constexpr ScalarType compute_type(ScalarType type) {
-  if (type == kDouble) {
-    return kDouble;
-  }
-  return is_floating_point(type) ? kFloat : kLong;
+inline void check_floating(ScalarType type) {
+  require(is_floating_point(type), "needs a floating-point tensor, not ", type);
 }
 
 template <typename Action>
 auto visit_floating(ScalarType type, Action action) {
-  require(is_floating_point(type), "needs a floating-point tensor, not ", type);
+  check_floating(type);
   return type == kDouble ? action.template operator()<double>()
                          : action.template operator()<float>();
 }
@@ -70,7 +65,7 @@ constexpr bool can_cast(ScalarType from, ScalarType to) {
   return (is_floating_point(to) || !is_floating_point(from)) && (to != kBool || from == kBool);
 }
 
-/// Like static_cast, but defined for every value: a float that no int64 holds becomes its minimum.
+/// `cast_arithmetic`, for Scalar and the 16-bit types too.
 template <typename To, typename From>
 To cast(From value) {
   if constexpr (std::is_same_v<To, From>) {
@@ -82,15 +77,8 @@ To cast(From value) {
     return cast<To>(static_cast<float>(value));
   } else if constexpr (std::is_class_v<To>) {
     return To(static_cast<float>(value));
-  } else if constexpr (std::is_same_v<To, bool>) {
-    return value != 0;
-  } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
-    constexpr auto kLimit = static_cast<From>(0x1p63);
-    return static_cast<To>(value >= -kLimit && value < kLimit
-                               ? static_cast<std::int64_t>(value)
-                               : std::numeric_limits<std::int64_t>::min());
   } else {
-    return static_cast<To>(value);
+    return cast_arithmetic<To>(value);
   }
 }
 

@@ -167,6 +167,36 @@ bool may_overlap_itself(IntArrayRef sizes, IntArrayRef strides) {
   return false;
 }
 
+Merged::Merged(ArrayRef<const Tensor*> operands) {
+  const auto& first = *operands[0];
+  Dims order(first.sizes().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::int64_t dim) { return std::pair(first.strides()[dim], -dim); });
+  for (const auto dim : order) {
+    if (first.sizes()[dim] == 1) {
+      continue;
+    }
+    std::array<std::int64_t, kMostOperands> along{};
+    bool continues = sizes.size() > 0;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const auto& tensor = *operands[i];
+      const auto own = dim - (first.dim() - tensor.dim());
+      along[i] =
+          own < 0 || tensor.sizes()[own] == 1 ? 0 : tensor.strides()[own] * tensor.element_size();
+      continues = continues && along[i] == steps[i][sizes.size() - 1] * sizes[sizes.size() - 1];
+    }
+    if (continues) {
+      sizes[sizes.size() - 1] *= first.sizes()[dim];
+      continue;
+    }
+    sizes.push_back(first.sizes()[dim]);
+    for (std::size_t i = 0; i < kMostOperands; ++i) {
+      steps[i].push_back(along[i]);
+    }
+  }
+}
+
 void check_writable(const Tensor& out, const Tensor& in) {
   if (in.dim() > 0 && in.sizes() != out.sizes()) {
     require(broadcast_sizes(out.sizes(), in.sizes()) == out.sizes(),
@@ -175,6 +205,29 @@ void check_writable(const Tensor& out, const Tensor& in) {
   require(out.is_contiguous() || !may_overlap_itself(out.sizes(), out.strides()),
           "cannot write to a tensor whose elements share memory, as an expanded one's do; clone it "
           "first");
+}
+
+Tensor prepare_write(const Tensor& out, const Tensor& in) {
+  check_writable(out, in);
+  // By address, since two tensors from from_blob have storages of their own.
+  const auto span = [](const Tensor& tensor) {
+    const auto* first = static_cast<const char*>(tensor.data_ptr());
+    return std::pair(
+        first, first + (tensor.element_size() * (tensor.is_contiguous()
+                                                     ? tensor.numel()
+                                                     : extent(tensor.sizes(), tensor.strides()))));
+  };
+  const auto written = span(out);
+  const auto read = span(in);
+  const bool is_apart = std::less_equal()(written.second, read.first) ||
+                        std::less_equal()(read.second, written.first);
+  const bool is_dense = out.is_contiguous() && in.is_contiguous() && in.numel() == out.numel();
+  const bool is_same = written == read && in.dtype() == out.dtype() &&
+                       (is_dense || (in.sizes() == out.sizes() && in.strides() == out.strides()));
+  require(is_apart || is_same || !is_dense,
+          "the tensor that is written to partly overlaps one that is read; clone that first");
+  out.bump_version();
+  return is_apart || is_same ? in : in.clone();
 }
 
 }  // namespace wick

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/check.h"
+#include "runtime/core/devices.h"
 #include "wick/tensor.h"
 
 namespace wick {
@@ -66,11 +67,38 @@ struct Window {
   std::int64_t offset;
 };
 
+inline constexpr std::size_t kMostOperands = 4;
+
+/// Tensors of one shape, with as few dimensions as their strides allow, innermost first.
+struct Merged {
+  /// The others are broadcast to the first, whose order in memory decides that of the dimensions.
+  explicit Merged(ArrayRef<const Tensor*> operands);
+
+  [[nodiscard]] std::array<std::int64_t, kMostOperands> steps_along(std::size_t dim) const {
+    return {steps[0][dim], steps[1][dim], steps[2][dim], steps[3][dim]};
+  }
+
+  Dims sizes;
+  std::array<Dims, kMostOperands> steps;  ///< in bytes
+};
+
 /// Throws unless `in` broadcasts to `out`, whose elements each have a place of their own.
 void check_writable(const Tensor& out, const Tensor& in);
 
+/// Checks that `out` can be written to while `in` is read, and counts the write. Returns `in`, or a
+/// copy if the two might share elements.
+Tensor prepare_write(const Tensor& out, const Tensor& in);
+
 /// Contiguous, in main memory, and not initialized.
 Tensor allocate(IntArrayRef sizes, ScalarType dtype);
+
+namespace cuda {
+Tensor allocate_on(Device device, IntArrayRef sizes, ScalarType dtype);
+}  // namespace cuda
+
+inline Tensor allocate(IntArrayRef sizes, ScalarType dtype, Device device) {
+  return device.is_cpu() ? allocate(sizes, dtype) : cuda::allocate_on(device, sizes, dtype);
+}
 
 /// Shares the storage of `source`, which must hold all of it, and nothing of its history.
 Tensor alias_of(const Tensor& source, IntArrayRef sizes, IntArrayRef strides, std::int64_t offset);

@@ -21,6 +21,9 @@ inline ThreadContext& thread_context() {
 struct ThreadCounts {
   std::int64_t allocated_bytes = 0;
   std::int64_t random_draws = 0;
+  // See runtime/cuda/timing.h.
+  std::size_t gpu_timers = 0;
+  std::size_t gpu_spans = 0;
 };
 
 inline constinit thread_local ThreadCounts thread_counts;

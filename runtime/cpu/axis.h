@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "runtime/core/layout.h"
+#include "runtime/ops/sliding.h"
 
 namespace wick::cpu {
 
@@ -17,15 +18,15 @@ inline std::int64_t on_axis(IntArrayRef pair, std::size_t axis, std::int64_t lea
   return pair[std::min(axis, pair.size() - 1)];
 }
 
-/// How a window slides along one axis of an image.
-struct Axis {
+/// A Sliding, checked.
+struct Axis : Sliding {
   Axis(std::int64_t length, std::size_t axis, IntArrayRef kernels, IntArrayRef dilations,
        IntArrayRef paddings, IntArrayRef strides, bool rounds_up = false)
-      : size(length),
-        kernel(on_axis(kernels, axis, 1, "kernel size")),
-        dilation(on_axis(dilations, axis, 1, "dilation")),
-        padding(on_axis(paddings, axis, 0, "padding")),
-        stride(on_axis(strides, axis, 1, "stride")) {
+      : Sliding{.size = length,
+                .kernel = on_axis(kernels, axis, 1, "kernel size"),
+                .dilation = on_axis(dilations, axis, 1, "dilation"),
+                .padding = on_axis(paddings, axis, 0, "padding"),
+                .stride = on_axis(strides, axis, 1, "stride")} {
     const auto room =
         size + (2 * padding) - (dilation * (kernel - 1)) - 1 + (rounds_up ? stride - 1 : 0);
     require(room >= 0, "a kernel of ", kernel, " with dilation ", dilation, " does not fit in ",
@@ -34,12 +35,6 @@ struct Axis {
     places -= rounds_up && (places - 1) * stride >= size + padding ? 1 : 0;
   }
 
-  /// Where the window's element `tap` is, when it is at `place`. It may be in the padding.
-  [[nodiscard]] std::int64_t source(std::int64_t place, std::int64_t tap) const {
-    return (place * stride) - padding + (tap * dilation);
-  }
-  [[nodiscard]] bool holds(std::int64_t index) const { return index >= 0 && index < size; }
-
   /// The places from the first up to the second are those where `tap` is inside the image.
   [[nodiscard]] std::pair<std::int64_t, std::int64_t> places_inside(std::int64_t tap) const {
     const auto first_reaching = [&](std::int64_t index) {
@@ -47,9 +42,6 @@ struct Axis {
     };
     return {first_reaching(0), first_reaching(size)};
   }
-
-  std::int64_t size, kernel, dilation, padding, stride;
-  std::int64_t places = 0;
 };
 
 inline void check_images(const Tensor& images) {

@@ -96,34 +96,7 @@ void run_buffered(const BlockFunction& block, ArrayRef<const Tensor*> operands,
 
 }  // namespace
 
-Walk::Walk(ArrayRef<const Tensor*> operands) {
-  const auto& first = *operands[0];
-  Dims order(first.sizes().size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {},
-                    [&](std::int64_t dim) { return std::pair(first.strides()[dim], -dim); });
-  for (const auto dim : order) {
-    if (first.sizes()[dim] == 1) {
-      continue;
-    }
-    Steps steps{};
-    bool continues = sizes_.size() > 0;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      const auto& tensor = *operands[i];
-      const auto own = dim - (first.dim() - tensor.dim());
-      steps[i] =
-          own < 0 || tensor.sizes()[own] == 1 ? 0 : tensor.strides()[own] * tensor.element_size();
-      continues = continues && steps[i] == steps_[i][sizes_.size() - 1] * sizes_[sizes_.size() - 1];
-    }
-    if (continues) {
-      sizes_[sizes_.size() - 1] *= first.sizes()[dim];
-      continue;
-    }
-    sizes_.push_back(first.sizes()[dim]);
-    for (std::size_t i = 0; i < kMostOperands; ++i) {
-      steps_[i].push_back(steps[i]);
-    }
-  }
+Walk::Walk(ArrayRef<const Tensor*> operands) : shape_(operands) {
   for (std::size_t i = 0; i < operands.size(); ++i) {
     data_[i] = static_cast<char*>(operands[i]->data_ptr());
   }
@@ -133,28 +106,30 @@ void Walk::run(std::int64_t begin, std::int64_t end, const Run& visit) const {
   if (begin >= end) {
     return;
   }
-  if (sizes_.size() == 0) {
+  if (shape_.sizes.size() == 0) {
     visit(data_, {}, 1);
     return;
   }
-  Dims index(sizes_.size());
+  Dims index(shape_.sizes.size());
   auto rest = begin;
-  for (std::size_t dim = 0; dim < sizes_.size(); ++dim) {
-    index[dim] = rest % sizes_[dim];
-    rest /= sizes_[dim];
+  for (std::size_t dim = 0; dim < shape_.sizes.size(); ++dim) {
+    index[dim] = rest % shape_.sizes[dim];
+    rest /= shape_.sizes[dim];
   }
   while (begin < end) {
     auto data = data_;
     Steps inner{};
     for (std::size_t i = 0; i < kMostOperands && data[i] != nullptr; ++i) {
-      data[i] += std::inner_product(index.begin(), index.end(), steps_[i].begin(), std::int64_t{0});
-      inner[i] = steps_[i][0];
+      data[i] +=
+          std::inner_product(index.begin(), index.end(), shape_.steps[i].begin(), std::int64_t{0});
+      inner[i] = shape_.steps[i][0];
     }
-    const auto count = std::min(sizes_[0] - index[0], end - begin);
+    const auto count = std::min(shape_.sizes[0] - index[0], end - begin);
     visit(data, inner, count);
     begin += count;
     index[0] = 0;
-    for (std::size_t dim = 1; dim < sizes_.size() && ++index[dim] == sizes_[dim]; ++dim) {
+    for (std::size_t dim = 1; dim < shape_.sizes.size() && ++index[dim] == shape_.sizes[dim];
+         ++dim) {
       index[dim] = 0;
     }
   }
@@ -184,29 +159,6 @@ void copy_elements(const Tensor& out, const Tensor& in) {
   const auto copy = converter(out.dtype(), in.dtype());
   walk_all({&out, &in}, [&](const Walk::Pointers& at, const Walk::Steps& steps,
                             std::int64_t count) { copy(at[0], steps[0], at[1], steps[1], count); });
-}
-
-Tensor prepare_write(const Tensor& out, const Tensor& in) {
-  check_writable(out, in);
-  // By address, since two tensors from from_blob have storages of their own.
-  const auto span = [](const Tensor& tensor) {
-    const auto* first = static_cast<const char*>(tensor.data_ptr());
-    return std::pair(
-        first, first + (tensor.element_size() * (tensor.is_contiguous()
-                                                     ? tensor.numel()
-                                                     : extent(tensor.sizes(), tensor.strides()))));
-  };
-  const auto written = span(out);
-  const auto read = span(in);
-  const bool is_apart = std::less_equal()(written.second, read.first) ||
-                        std::less_equal()(read.second, written.first);
-  const bool is_dense = out.is_contiguous() && in.is_contiguous() && in.numel() == out.numel();
-  const bool is_same = written == read && in.dtype() == out.dtype() &&
-                       (is_dense || (in.sizes() == out.sizes() && in.strides() == out.strides()));
-  require(is_apart || is_same || !is_dense,
-          "the tensor that is written to partly overlaps one that is read; clone that first");
-  out.bump_version();
-  return is_apart || is_same ? in : in.clone();
 }
 
 }  // namespace wick::cpu

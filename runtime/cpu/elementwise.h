@@ -1,4 +1,4 @@
-// The loop behind every elementwise operator.
+// The CPU's loop behind every elementwise operator.
 //
 // An operator's own code is compiled only for contiguous arrays of the three compute types. An
 // operand that is strided, broadcast or of another dtype is converted, a block at a time, through a
@@ -10,8 +10,6 @@
 #include "runtime/cpu/machine.h"
 
 namespace wick::cpu {
-
-inline constexpr std::size_t kMostOperands = 4;
 
 /// Walks tensors of one shape together, in runs that are evenly spaced in each.
 class Walk {
@@ -27,8 +25,7 @@ class Walk {
   void run(std::int64_t begin, std::int64_t end, const Run& visit) const;
 
  private:
-  Dims sizes_;  ///< innermost first
-  std::array<Dims, kMostOperands> steps_;
+  Merged shape_;
   Pointers data_{};
 };
 
@@ -43,15 +40,6 @@ void run_blocks(const Tensor& out, ArrayRef<const Tensor*> inputs, const BlockFu
 
 /// Copies and converts, with broadcasting and no checks.
 void copy_elements(const Tensor& out, const Tensor& in);
-
-/// Checks that `out` can be written to while `in` is read, and counts the write. Returns `in`, or a
-/// copy if the two might share elements.
-Tensor prepare_write(const Tensor& out, const Tensor& in);
-
-/// `in` rounded to `dtype`, if converting it straight to the compute type would skip that.
-inline Tensor rounded(const Tensor& in, ScalarType dtype) {
-  return in.dtype() == dtype || dtype == compute_type(dtype) ? in : in.to(dtype);
-}
 
 template <typename T, typename Function, std::size_t... I>
 void map_as(const Tensor& out, const std::array<const Tensor*, sizeof...(I)>& inputs,
@@ -81,41 +69,6 @@ void map_as(const Tensor& out, const std::array<const Tensor*, sizeof...(I)>& in
 template <typename T, typename Function, typename... Inputs>
 void map_into(const Tensor& out, const Function& function, const Inputs&... inputs) {
   map_as<T>(out, {&inputs...}, function, std::index_sequence_for<Inputs...>());
-}
-
-template <typename... Rest>
-Tensor allocate_broadcast(ScalarType dtype, const Tensor& first, const Rest&... rest) {
-  if (((rest.dim() == 0 || rest.sizes() == first.sizes()) && ...)) {
-    return allocate(first.sizes(), dtype);
-  }
-  // NOLINTNEXTLINE(misc-const-correctness): there may be no rest
-  Dims sizes = first.sizes();
-  ((sizes = broadcast_sizes(sizes, rest.sizes())), ...);
-  return allocate(sizes, dtype);
-}
-
-/// A new tensor of `dtype` from a generic `function`.
-template <typename Function, typename... Inputs>
-Tensor map(ScalarType dtype, const Function& function, const Inputs&... inputs) {
-  auto out = allocate_broadcast(dtype, inputs...);
-  visit_compute(dtype, [&]<typename T>() { map_into<T>(out, function, inputs...); });
-  return out;
-}
-
-/// Like `map`, for a function that is compiled only for floating-point types.
-template <typename Function, typename... Inputs>
-Tensor map_floating(ScalarType dtype, const Function& function, const Inputs&... inputs) {
-  auto out = allocate_broadcast(dtype, inputs...);
-  visit_floating(dtype, [&]<typename T>() { map_into<T>(out, function, inputs...); });
-  return out;
-}
-
-/// A bool tensor from a `test` that is made in `dtype`.
-template <typename Test, typename... Inputs>
-Tensor map_test(ScalarType dtype, const Test& test, const Inputs&... inputs) {
-  auto out = allocate_broadcast(kBool, inputs...);
-  visit_compute(dtype, [&]<typename T>() { map_into<T>(out, test, rounded(inputs, dtype)...); });
-  return out;
 }
 
 }  // namespace wick::cpu

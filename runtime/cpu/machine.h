@@ -4,14 +4,12 @@
 #include <cstdint>
 #include <functional>
 
+#include "runtime/core/shared.h"
+
 namespace wick::cpu {
 
 /// About how many cheap operations are worth a thread.
 inline constexpr std::int64_t kGrain = 32768;
-
-constexpr std::int64_t divide_up(std::int64_t count, std::int64_t size) {
-  return (count + size - 1) / size;
-}
 
 void run_in_parallel(std::int64_t count, std::int64_t grain,
                      const std::function<void(std::int64_t, std::int64_t)>& body);

@@ -18,11 +18,12 @@ Rows::Rows(const Tensor& tensor, std::uint64_t mask) {
       count *= size;
     }
   }
-  data = computable(is_in_order ? tensor : tensor.permute(joined(kept, moved)));
+  data = is_in_order ? tensor : tensor.permute(joined(kept, moved));
+  data = tensor.is_cuda() ? data.contiguous() : computable(data);
 }
 
 Tensor Rows::allocate_rows(std::int64_t row_length, ScalarType dtype) const {
-  return allocate(data.dim() == 0 ? Dims() : joined(outer, row_length), dtype);
+  return allocate(data.dim() == 0 ? Dims() : joined(outer, row_length), dtype, data.device());
 }
 
 Tensor Rows::restore(const Tensor& rows, std::int64_t dim, ScalarType dtype) const {

@@ -1,4 +1,4 @@
-// Operators along a dimension work on contiguous rows of a compute type.
+// Operators along a dimension work on contiguous rows, which on the CPU are of a compute type.
 #pragma once
 
 #include "runtime/core/dtypes.h"
@@ -15,6 +15,11 @@ inline Tensor computable(const Tensor& tensor) {
 
 inline Tensor as_dtype(const Tensor& tensor, ScalarType dtype) {
   return tensor.dtype() == dtype ? tensor : tensor.to(dtype);
+}
+
+/// What a loop stores a result of `dtype` as: the GPU's round it themselves.
+constexpr ScalarType result_storage(ScalarType dtype, Device device) {
+  return device.is_cpu() ? compute_type(dtype) : dtype;
 }
 
 /// A tensor with the dimensions in `mask` moved to the end, so that each row runs along them.

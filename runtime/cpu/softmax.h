@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/cpu/math.h"
 #include "runtime/cpu/vectors.h"
+#include "runtime/ops/math.h"
 
 namespace wick::cpu {
 

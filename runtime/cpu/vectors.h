@@ -90,17 +90,6 @@ Total<T> sum_of(const T* row, std::int64_t count, const Term& term = {}) {
   return total;
 }
 
-/// Infinity, or the greatest integer; or the opposite.
-template <typename T>
-constexpr T furthest(bool is_up) {
-  using Limits = std::numeric_limits<T>;
-  if constexpr (Limits::has_infinity) {
-    return is_up ? Limits::infinity() : -Limits::infinity();
-  } else {
-    return is_up ? Limits::max() : Limits::min();
-  }
-}
-
 // Both pass over NaN.
 template <typename T>
 T greatest_of(const T* row, std::int64_t count) {

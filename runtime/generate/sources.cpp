@@ -111,7 +111,13 @@ class Output {
     }
   }
 
+  /// "Native" stands for both of the runtime's own backends.
   void enter(const std::string& key, const std::string& kernel) {
+    if (key == "Native") {
+      enter("CPU", kernel);
+      enter("CUDA", kernel);
+      return;
+    }
     registrations_ << "  registry.add_builtin_kernel(op, DispatchKey::" << key << ", " << kernel
                    << ");\n";
   }
@@ -152,6 +158,8 @@ class Output {
 
   void add_kernels(const Declared& op) {
     const std::map<std::string, std::string> spaces{{"CPU", "cpu"},
+                                                    {"CUDA", "cuda"},
+                                                    {"Native", "native"},
                                                     {"QuantizedCPU", "quantized_cpu"},
                                                     {"Composite", "composite"},
                                                     {"Functionalize", "functional"},
@@ -166,10 +174,8 @@ class Output {
         continue;
       }
       const auto kernel = spaces.at(key) + "::" + name;
-      if (key != "Autograd") {
-        kernels_ << "namespace " << spaces.at(key) << " { " << return_type(op) << " " << name << "("
-                 << declaration(gathered(op)) << "); }\n";
-      }
+      kernels_ << "namespace " << spaces.at(key) << " { " << return_type(op) << " " << name << "("
+               << declaration(gathered(op)) << "); }\n";
       if (has_options(op)) {
         define(composites_, op, key, "  return " + kernel + "(" + names(gathered(op)) + ");\n");
       } else {

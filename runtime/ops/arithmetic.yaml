@@ -1,11 +1,11 @@
 # Elementwise arithmetic on two operands.
 
 - func: add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor
-  dispatch: {CPU: add}
+  dispatch: {Native: add}
   autogen: add.out
   derivative: {self: grad, other: "scaled(grad, alpha)"}
 - func: add_.Tensor(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)
-  dispatch: {CPU: add_}
+  dispatch: {Native: add_}
 - func: add.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor
   composite: self.add(wrapped(other), alpha)
 - func: add_.Scalar(Tensor(a!) self, Scalar other, Scalar alpha=1) -> Tensor(a!)
@@ -24,25 +24,25 @@
   composite: wrapped(other).sub(self, alpha)
 
 - func: mul.Tensor(Tensor self, Tensor other) -> Tensor
-  dispatch: {CPU: mul}
+  dispatch: {Native: mul}
   autogen: mul.out
   derivative: {self: grad * other, other: grad * self}
 - func: mul_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)
-  dispatch: {CPU: mul_}
+  dispatch: {Native: mul_}
 - func: mul.Scalar(Tensor self, Scalar other) -> Tensor
   composite: self.mul(wrapped(other))
 - func: mul_.Scalar(Tensor(a!) self, Scalar other) -> Tensor(a!)
   composite: self.mul_(wrapped(other))
 
 - func: div.Tensor(Tensor self, Tensor other) -> Tensor
-  dispatch: {CPU: div}
+  dispatch: {Native: div}
   autogen: div_.Tensor, div.out
   derivative: {self: grad / other, other: -grad * (self / other / other)}
 - func: div.Scalar(Tensor self, Scalar other) -> Tensor
   composite: self.div(wrapped(other))
   autogen: div_.Scalar
 - func: div.Tensor_mode(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor
-  dispatch: {CPU: div}
+  dispatch: {Native: div}
   autogen: div_.Tensor_mode
   derivative:
     self: "rounding_mode ? zeros_like(grad) : grad / other"
@@ -52,7 +52,7 @@
   autogen: div_.Scalar_mode
 
 - func: remainder.Tensor(Tensor self, Tensor other) -> Tensor
-  dispatch: {CPU: remainder}
+  dispatch: {Native: remainder}
   autogen: remainder_.Tensor, remainder.Tensor_out
   derivative:
     self: grad
@@ -64,14 +64,14 @@
   composite: wrapped(self).remainder(other)
 
 - func: pow.Tensor_Tensor(Tensor self, Tensor exponent) -> Tensor
-  dispatch: {CPU: pow}
+  dispatch: {Native: pow}
   autogen: pow.Tensor_Tensor_out
   derivative:
     self: where(exponent == 0, 0, grad * exponent * self.to(grad.dtype()).pow(exponent.to(kDouble) - 1))
     exponent: grad * where((self == 0).logical_and(exponent >= 0), 0, result * self.to(grad.dtype()).log())
 - func: pow_.Tensor(Tensor(a!) self, Tensor exponent) -> Tensor(a!)
 - func: pow.Tensor_Scalar(Tensor self, Scalar exponent) -> Tensor
-  dispatch: {CPU: pow}
+  dispatch: {Native: pow}
   autogen: pow.Tensor_Scalar_out
   derivative:
     self: "exponent.to<double>() == 0 ? zeros_like(grad) : grad * exponent * self.pow(exponent.to<double>() - 1)"

@@ -83,7 +83,7 @@ T weigh(T* scores, std::int64_t seen, std::int64_t length) {
   std::fill(scores + seen, scores + length, 0);
   const auto greatest = cpu::greatest_of(scores, seen);
   const auto total =
-      cpu::exponentiate(scores, seen, greatest == cpu::furthest<T>(false) ? 0 : greatest, scores);
+      cpu::exponentiate(scores, seen, greatest == furthest<T>(false) ? 0 : greatest, scores);
   return total == 0 ? 0 : static_cast<T>(1 / total);
 }
 

@@ -1,13 +1,12 @@
-#include "runtime/cpu/elementwise.h"
-#include "runtime/cpu/math.h"
 #include "runtime/generated/kernels.h"
+#include "runtime/ops/elementwise.h"
 
 namespace wick {
 namespace {
 
 template <typename Test>
 Tensor test_pairs(const Tensor& self, const Tensor& other, const Test& test) {
-  return cpu::map_test(result_type(self, other), test, self, other);
+  return map_test(result_type(self, other), test, self, other);
 }
 
 /// Each element's column less its row.
@@ -18,38 +17,31 @@ Tensor diagonals(const Tensor& self) {
 
 }  // namespace
 
-Tensor cpu::eq(const Tensor& self, const Tensor& other) {
-  return test_pairs(self, other, std::equal_to());
+Tensor native::eq(const Tensor& self, const Tensor& other) {
+  return test_pairs(self, other, functor::Equal());
 }
-Tensor cpu::ne(const Tensor& self, const Tensor& other) {
-  return test_pairs(self, other, std::not_equal_to());
+Tensor native::ne(const Tensor& self, const Tensor& other) {
+  return test_pairs(self, other, functor::NotEqual());
 }
-Tensor cpu::lt(const Tensor& self, const Tensor& other) {
-  return test_pairs(self, other, std::less());
+Tensor native::lt(const Tensor& self, const Tensor& other) {
+  return test_pairs(self, other, functor::Less());
 }
-Tensor cpu::le(const Tensor& self, const Tensor& other) {
-  return test_pairs(self, other, std::less_equal());
+Tensor native::le(const Tensor& self, const Tensor& other) {
+  return test_pairs(self, other, functor::LessOrEqual());
 }
 
-Tensor cpu::isclose(const Tensor& self, const Tensor& other, double rtol, double atol,
-                    bool equal_nan) {
+Tensor native::isclose(const Tensor& self, const Tensor& other, double rtol, double atol,
+                       bool equal_nan) {
   require(self.dtype() == other.dtype(), "the dtypes ", self.dtype(), " and ", other.dtype(),
           " differ");
   require(rtol >= 0 && atol >= 0, "the tolerances ", rtol, " and ", atol, " cannot be negative");
-  const auto is_close = [=]<typename T>(T a, T b) {
-    using Real = std::conditional_t<std::is_integral_v<T>, double, T>;
-    const auto gap = std::abs(static_cast<Real>(a) - static_cast<Real>(b));
-    return a == b || (equal_nan && math::is_nan(a) && math::is_nan(b)) ||
-           (std::isfinite(gap) && gap <= Real(atol) + std::abs(Real(rtol) * static_cast<Real>(b)));
-  };
+  const functor::IsClose is_close{.rtol = rtol, .atol = atol, .equal_nan = equal_nan};
   return map_test(self.dtype(), is_close, self, other);
 }
 
-Tensor cpu::where(const Tensor& condition, const Tensor& self, const Tensor& other) {
+Tensor native::where(const Tensor& condition, const Tensor& self, const Tensor& other) {
   require(condition.dtype() == kBool, "the condition must be bool, not ", condition.dtype());
-  return map(
-      result_type(self, other), [](auto is_first, auto a, auto b) { return is_first != 0 ? a : b; },
-      condition, self, other);
+  return map(result_type(self, other), functor::Where(), condition, self, other);
 }
 
 Tensor composite::masked_fill(const Tensor& self, const Tensor& mask, const Tensor& value) {
@@ -64,22 +56,18 @@ Tensor composite::triu(const Tensor& self, std::int64_t diagonal) {
   return self.masked_fill(diagonals(self) < diagonal, 0);
 }
 
-Tensor cpu::maximum(const Tensor& self, const Tensor& other) {
+Tensor native::maximum(const Tensor& self, const Tensor& other) {
   const auto dtype = result_type(self, other);
-  return map(
-      dtype, [](auto a, auto b) { return math::maximum(a, b); }, rounded(self, dtype),
-      rounded(other, dtype));
+  return map(dtype, functor::Maximum(), rounded(self, dtype), rounded(other, dtype));
 }
 
-Tensor cpu::minimum(const Tensor& self, const Tensor& other) {
+Tensor native::minimum(const Tensor& self, const Tensor& other) {
   const auto dtype = result_type(self, other);
-  return map(
-      dtype, [](auto a, auto b) { return math::minimum(a, b); }, rounded(self, dtype),
-      rounded(other, dtype));
+  return map(dtype, functor::Minimum(), rounded(self, dtype), rounded(other, dtype));
 }
 
-Tensor cpu::clamp(const Tensor& self, const std::optional<Tensor>& min,
-                  const std::optional<Tensor>& max) {
+Tensor native::clamp(const Tensor& self, const std::optional<Tensor>& min,
+                     const std::optional<Tensor>& max) {
   require(min || max, "needs a min or a max");
   const auto raised = min ? self.maximum(*min) : self;
   return max ? raised.minimum(*max) : raised;

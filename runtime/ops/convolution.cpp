@@ -9,7 +9,6 @@ namespace wick {
 namespace {
 
 using cpu::Axis;
-using cpu::divide_up;
 
 /// The sizes of a convolution, checked.
 struct Shape {
@@ -180,22 +179,24 @@ void convolve(const Shape& shape, const T* images, const T* weights, const T* bi
       });
 }
 
+/// cuBLAS takes 16-bit floats as they are, and still adds them up in float32.
+Tensor factor(const Tensor& tensor) { return tensor.is_cuda() ? tensor : widened(tensor); }
+
 /// The channels of `images` in groups, and its other two dimensions as one.
 Tensor by_group(const Tensor& images, std::int64_t groups) {
-  return widened(images).reshape(
+  return factor(images).reshape(
       joined(leading(images.sizes(), -3),
              {groups, images.size(-3) / groups, images.size(-2) * images.size(-1)}));
 }
 
 Tensor filters_of(const Tensor& weight, std::int64_t groups) {
-  return widened(weight).reshape(
-      {groups, weight.size(0) / groups, weight.numel() / weight.size(0)});
+  return factor(weight).reshape({groups, weight.size(0) / groups, weight.numel() / weight.size(0)});
 }
 
 Tensor windows_of(const Tensor& input, IntArrayRef weight, IntArrayRef stride, IntArrayRef padding,
                   IntArrayRef dilation, std::int64_t groups) {
   return by_group(
-      im2col(widened(input), weight.slice(2, 2), dilation, padding, stride).unsqueeze(-1), groups);
+      im2col(factor(input), weight.slice(2, 2), dilation, padding, stride).unsqueeze(-1), groups);
 }
 
 }  // namespace

@@ -1,35 +1,46 @@
-#include <cmath>
-#include <numbers>
-
-#include "runtime/cpu/elementwise.h"
 #include "runtime/cpu/rows.h"
+#include "runtime/cuda/capture.h"
+#include "runtime/cuda/memory.h"
 #include "runtime/generated/kernels.h"
+#include "runtime/ops/elementwise.h"
+#include "runtime/ops/series.h"
 
 namespace wick {
 namespace {
 
 /// A tensor of `sizes` whose elements, in order, are `value(index)`.
 template <typename Value>
-Tensor tabulate(IntArrayRef sizes, ScalarType dtype, const Value& value) {
-  const auto out = allocate(sizes, compute_type(dtype));
-  visit_compute(dtype, [&]<typename T>() {
-    auto* data = out.data_ptr<T>();
-    cpu::parallel_for(out.numel(), 4, [&](std::int64_t begin, std::int64_t end) {
-      for (auto i = begin; i < end; ++i) {
-        data[i] = cast<T>(value(i));
-      }
+Tensor tabulate(IntArrayRef sizes, TensorOptions options, const Value& value,
+                const Tensor& counter = {}) {
+  const auto dtype = options.dtype_opt().value_or(kFloat);
+  const auto out = native::empty(sizes, options.dtype(compute_type(dtype)), std::nullopt);
+  if (out.is_cuda()) {
+    cuda::tabulate(out, cuda::Erased::of<series::All>(value), counter);
+  } else {
+    visit_compute(dtype, [&]<typename T>() {
+      auto* data = out.data_ptr<T>();
+      cpu::parallel_for(out.numel(), 4, [&](std::int64_t begin, std::int64_t end) {
+        for (auto i = begin; i < end; ++i) {
+          data[i] = cast<T>(value(i));
+        }
+      });
     });
-  });
-  return cpu::as_dtype(out, dtype);
+  }
+  return out.dtype() == dtype ? out : out.to(options);
 }
 
-/// SplitMix64 at `counter`, as a fraction of `bits` bits in [0, 1).
-double uniform(std::uint64_t counter, int bits) {
-  auto x = counter * 0x9E3779B97F4A7C15U;
-  x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9U;
-  x = (x ^ (x >> 27U)) * 0x94D049BB133111EBU;
-  return static_cast<double>((x ^ (x >> 31U)) >> (64 - bits)) /
-         static_cast<double>(std::uint64_t{1} << bits);
+template <typename Series>
+Tensor draw(IntArrayRef sizes, const std::optional<Generator>& generator, TensorOptions options,
+            Series series) {
+  const auto source = generator.value_or(default_generator());
+  const auto count = Series::kDraws * static_cast<std::uint64_t>(checked_numel(sizes));
+  if (auto* capture = cuda::Capture::current(); capture != nullptr) {
+    require(!options.device_opt().value_or(kCPU).is_cpu(),
+            "a captured graph cannot draw random numbers on the CPU");
+    return tabulate(sizes, options, series, capture->draw_later(source, count));
+  }
+  series.counter = source.advance(count);
+  return tabulate(sizes, options, series);
 }
 
 /// With no more than these, a number below 1 cannot be rounded up to it.
@@ -43,22 +54,25 @@ int significant_bits(ScalarType dtype) {
 
 }  // namespace
 
-Tensor cpu::empty(IntArrayRef size, TensorOptions options,
-                  std::optional<MemoryFormat> /*memory_format*/) {
-  require(
-      options.device_opt().value_or(kCPU).is_cpu() && !options.pinned_memory_opt().value_or(false),
-      "only ordinary main memory is available");
-  return allocate(size, options.dtype_opt().value_or(kFloat));
+Tensor native::empty(IntArrayRef size, TensorOptions options,
+                     std::optional<MemoryFormat> /*memory_format*/) {
+  const auto device = options.device_opt().value_or(kCPU);
+  const auto dtype = options.dtype_opt().value_or(kFloat);
+  if (!options.pinned_memory_opt().value_or(false)) {
+    return allocate(size, dtype, device);
+  }
+  require(device.is_cpu(), "only main memory can be pinned, not that of ", device);
+  return cuda::allocate_pinned(size, dtype);
 }
 
-Tensor cpu::copy_(const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
-  copy_elements(self, prepare_write(self, src));
+Tensor native::copy_(const Tensor& self, const Tensor& src, bool non_blocking) {
+  copy_elements(self, prepare_write(self, src), non_blocking);
   return self;
 }
 
-Scalar cpu::local_scalar(const Tensor& self) {
+Scalar native::local_scalar(const Tensor& self) {
   require(self.numel() > 0, "the tensor has no element");
-  return number_in(self);
+  return number_in(self.is_cuda() ? alias_of(self, {}, {}, self.storage_offset()).cpu() : self);
 }
 
 Tensor composite::fill_(const Tensor& self, const Tensor& value) {
@@ -70,12 +84,13 @@ Tensor composite::to(const Tensor& self, TensorOptions options, bool non_blockin
                      std::optional<MemoryFormat> memory_format) {
   const auto wanted = like(self, options);
   const bool is_so = wanted.dtype_opt() == self.dtype() && wanted.device_opt() == self.device() &&
-                     (memory_format != MemoryFormat::Contiguous || self.is_contiguous());
+                     (memory_format != MemoryFormat::Contiguous || self.is_contiguous()) &&
+                     (!wanted.pinned_memory_opt().value_or(false) || self.is_pinned());
   return is_so && !copy ? self : wick::empty(self.sizes(), wanted).copy_(self, non_blocking);
 }
 
-Tensor cpu::arange(const Scalar& start, const Scalar& end, const Scalar& step,
-                   TensorOptions options) {
+Tensor native::arange(const Scalar& start, const Scalar& end, const Scalar& step,
+                      TensorOptions options) {
   const bool is_whole =
       !start.is_floating_point() && !end.is_floating_point() && !step.is_floating_point();
   const auto dtype = options.dtype_opt().value_or(is_whole ? kLong : kFloat);
@@ -87,54 +102,39 @@ Tensor cpu::arange(const Scalar& start, const Scalar& end, const Scalar& step,
     const auto by = step.to<std::int64_t>();
     const auto length =
         checked_sum(end.to<std::int64_t>(), checked_product(start.to<std::int64_t>(), -1));
-    return tabulate((length / by) + (length % by != 0 ? 1 : 0), dtype,
-                    [&](std::int64_t i) { return start.to<std::int64_t>() + (i * by); });
+    return tabulate((length / by) + (length % by != 0 ? 1 : 0), options.dtype(dtype),
+                    series::Steps<std::int64_t>{.start = start.to<std::int64_t>(), .step = by});
   }
   // For an integer dtype, PyTorch cuts the start and the step before it counts.
   const auto cut = [&](const Scalar& value) {
     return is_floating_point(dtype) ? value.to<double>() : std::trunc(value.to<double>());
   };
-  return tabulate(static_cast<std::int64_t>(std::ceil(steps)), dtype, [&](std::int64_t i) {
-    return cut(start) + (static_cast<double>(i) * cut(step));
-  });
+  return tabulate(static_cast<std::int64_t>(std::ceil(steps)), options.dtype(dtype),
+                  series::Steps<double>{.start = cut(start), .step = cut(step)});
 }
 
-Tensor cpu::linspace(const Scalar& start, const Scalar& end, std::int64_t steps,
-                     TensorOptions options) {
+Tensor native::linspace(const Scalar& start, const Scalar& end, std::int64_t steps,
+                        TensorOptions options) {
   const auto dtype = options.dtype_opt().value_or(kFloat);
   require(steps >= 0, "the number of steps, ", steps, ", is negative");
   const auto first = stored(start, dtype).to(dtype).item<double>();
   const auto last = stored(end, dtype).to(dtype).item<double>();
   const auto step = steps > 1 ? (last - first) / static_cast<double>(steps - 1) : 0;
-  // Counting from both ends makes both exact.
-  return tabulate(steps, dtype, [&](std::int64_t i) {
-    return i < steps / 2 || steps == 1 ? first + (step * static_cast<double>(i))
-                                       : last - (step * static_cast<double>(steps - 1 - i));
-  });
+  return tabulate(steps, options,
+                  series::Spread{.start = first, .end = last, .step = step, .count = steps});
 }
 
-Tensor cpu::rand(IntArrayRef size, const std::optional<Generator>& generator,
-                 TensorOptions options) {
-  const auto dtype = options.dtype_opt().value_or(kFloat);
-  const auto bits = significant_bits(dtype);
-  const auto first = generator.value_or(default_generator())
-                         .advance(static_cast<std::uint64_t>(checked_numel(size)));
-  return tabulate(size, dtype, [&](std::int64_t i) {
-    return uniform(first + static_cast<std::uint64_t>(i), bits);
-  });
+Tensor native::rand(IntArrayRef size, const std::optional<Generator>& generator,
+                    TensorOptions options) {
+  return draw(size, generator, options,
+              series::Uniform{.bits = significant_bits(options.dtype_opt().value_or(kFloat))});
 }
 
-Tensor cpu::randn(IntArrayRef size, const std::optional<Generator>& generator,
-                  TensorOptions options) {
+Tensor native::randn(IntArrayRef size, const std::optional<Generator>& generator,
+                     TensorOptions options) {
   const auto dtype = options.dtype_opt().value_or(kFloat);
   require(is_floating_point(dtype), "needs a floating-point dtype, not ", dtype);
-  const auto first = generator.value_or(default_generator())
-                         .advance(2 * static_cast<std::uint64_t>(checked_numel(size)));
-  return tabulate(size, dtype, [&](std::int64_t i) {  // Box and Muller's method
-    const auto counter = first + (2 * static_cast<std::uint64_t>(i));
-    return std::sqrt(-2 * std::log(1 - uniform(counter, 53))) *
-           std::cos(2 * std::numbers::pi * uniform(counter + 1, 53));
-  });
+  return draw(size, generator, options, series::Normal());
 }
 
 }  // namespace wick

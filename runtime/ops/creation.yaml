@@ -1,12 +1,12 @@
 # Making, filling and converting tensors. docs/runtime-operators.md explains the fields.
 
 - func: empty.memory_format(SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, MemoryFormat? memory_format=None) -> Tensor
-  dispatch: {CPU: empty}
+  dispatch: {Native: empty}
 - func: copy_(Tensor(a!) self, Tensor src, bool non_blocking=False) -> Tensor(a!)
-  dispatch: {CPU: copy_, Autograd: copy_, Functionalize: copy_}
+  dispatch: {Native: copy_, Autograd: copy_, Functionalize: copy_}
 - func: _local_scalar_dense(Tensor self) -> Scalar
   variants: function
-  dispatch: {CPU: local_scalar}
+  dispatch: {Native: local_scalar}
   derivative: none
 
 - func: fill_.Scalar(Tensor(a!) self, Scalar value) -> Tensor(a!)
@@ -53,23 +53,23 @@
 
 - func: arange.start_step(Scalar start, Scalar end, Scalar step=1, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   cpp_no_default_args: [step]
-  dispatch: {CPU: arange}
+  dispatch: {Native: arange}
 - func: arange.start(Scalar start, Scalar end, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   composite: arange(start, end, 1, options)
 - func: arange(Scalar end, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   composite: arange(0, end, 1, options)
 - func: linspace(Scalar start, Scalar end, int steps, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
-  dispatch: {CPU: linspace}
+  dispatch: {Native: linspace}
 - func: eye.m(SymInt n, SymInt m, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   composite: ones({n, m}, options).tril().triu()
 - func: eye(SymInt n, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   composite: eye(n, n, options)
 
 - func: rand.generator(SymInt[] size, *, Generator? generator, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
-  dispatch: {CPU: rand}
+  dispatch: {Native: rand}
 - func: rand(SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   composite: rand(size, std::optional<Generator>(), options)
 - func: randn.generator(SymInt[] size, *, Generator? generator, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
-  dispatch: {CPU: randn}
+  dispatch: {Native: randn}
 - func: randn(SymInt[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None) -> Tensor
   composite: randn(size, std::optional<Generator>(), options)

@@ -1,12 +1,13 @@
 #include "runtime/cpu/axis.h"
-#include "runtime/cpu/math.h"
 #include "runtime/cpu/rows.h"
+#include "runtime/cuda/loops.h"
 #include "runtime/generated/kernels.h"
 
 namespace wick {
 namespace {
 
 using cpu::Axis;
+using Slide = cuda::WindowJob::Kind;
 
 /// Calls `visit(pixel, entry)` with each pixel of each plane, and each entry of the columns that
 /// holds it.
@@ -36,69 +37,61 @@ void for_windows(const Tensor& images, const Tensor& columns, const Axis& down, 
       });
 }
 
-/// The first greatest element of a window, or its last NaN; and where that is in the plane.
-template <typename T>
-std::pair<T, std::int64_t> greatest_in(const T* plane, const Axis& down, const Axis& across,
-                                       std::int64_t y, std::int64_t x) {
-  std::int64_t best = -1;
-  for (std::int64_t i = 0; i < down.kernel; ++i) {
-    for (std::int64_t j = 0; j < across.kernel && down.holds(down.source(y, i)); ++j) {
-      const auto at = (down.source(y, i) * across.size) + across.source(x, j);
-      if (across.holds(across.source(x, j)) &&
-          (best < 0 || plane[at] > plane[best] || math::is_nan(plane[at]))) {
-        best = at;
-      }
-    }
-  }
-  return best < 0 ? std::pair(cpu::furthest<T>(false), std::int64_t{0})
-                  : std::pair(plane[best], best);
-}
-
 }  // namespace
 
-Tensor cpu::im2col(const Tensor& self, IntArrayRef kernel_size, IntArrayRef dilation,
-                   IntArrayRef padding, IntArrayRef stride) {
-  check_images(self);
+Tensor native::im2col(const Tensor& self, IntArrayRef kernel_size, IntArrayRef dilation,
+                      IntArrayRef padding, IntArrayRef stride) {
+  cpu::check_images(self);
   const Axis down(self.size(-2), 0, kernel_size, dilation, padding, stride);
   const Axis across(self.size(-1), 1, kernel_size, dilation, padding, stride);
-  const auto images = computable(self);
-  const auto columns = allocate(joined(leading(self.sizes(), -3),
-                                       {checked_product(self.size(-3), down.kernel * across.kernel),
-                                        checked_product(down.places, across.places)}),
-                                images.dtype());
+  auto columns = allocate(joined(leading(self.sizes(), -3),
+                                 {checked_product(self.size(-3), down.kernel * across.kernel),
+                                  checked_product(down.places, across.places)}),
+                          cpu::result_storage(self.dtype(), self.device()), self.device());
+  if (self.is_cuda()) {
+    cuda::slide(Slide::Unfold, columns, {}, self, down, across);
+    return columns;
+  }
+  const auto images = cpu::computable(self);
   if (down.padding > 0 || across.padding > 0) {
     columns.zero_();
   }
   visit_compute(self.dtype(), [&]<typename T>() {
     for_windows<T>(images, columns, down, across, [](const T& pixel, T& entry) { entry = pixel; });
   });
-  return as_dtype(columns, self.dtype());
+  return cpu::as_dtype(columns, self.dtype());
 }
 
-Tensor cpu::col2im(const Tensor& self, IntArrayRef output_size, IntArrayRef kernel_size,
-                   IntArrayRef dilation, IntArrayRef padding, IntArrayRef stride) {
-  const Axis down(on_axis(output_size, 0, 1, "output size"), 0, kernel_size, dilation, padding,
+Tensor native::col2im(const Tensor& self, IntArrayRef output_size, IntArrayRef kernel_size,
+                      IntArrayRef dilation, IntArrayRef padding, IntArrayRef stride) {
+  const Axis down(cpu::on_axis(output_size, 0, 1, "output size"), 0, kernel_size, dilation, padding,
                   stride);
-  const Axis across(on_axis(output_size, 1, 1, "output size"), 1, kernel_size, dilation, padding,
-                    stride);
+  const Axis across(cpu::on_axis(output_size, 1, 1, "output size"), 1, kernel_size, dilation,
+                    padding, stride);
   const auto taps = down.kernel * across.kernel;
   require((self.dim() == 2 || self.dim() == 3) && self.size(-2) % taps == 0 &&
               self.size(-1) == checked_product(down.places, across.places),
           "columns of sizes ", self.sizes(), " do not make an image of sizes ", output_size);
-  const auto columns = computable(self);
-  const auto images =
-      zeros(joined(leading(self.sizes(), -2), {self.size(-2) / taps, down.size, across.size}),
-            columns.dtype());
+  auto images =
+      allocate(joined(leading(self.sizes(), -2), {self.size(-2) / taps, down.size, across.size}),
+               cpu::result_storage(self.dtype(), self.device()), self.device());
+  if (self.is_cuda()) {
+    cuda::slide(Slide::Fold, images, {}, self, down, across);
+    return images;
+  }
+  const auto columns = cpu::computable(self);
+  images.zero_();
   visit_compute(self.dtype(), [&]<typename T>() {
     for_windows<T>(images, columns, down, across, [](T& pixel, const T& entry) { pixel += entry; });
   });
-  return as_dtype(images, self.dtype());
+  return cpu::as_dtype(images, self.dtype());
 }
 
-std::tuple<Tensor, Tensor> cpu::max_pool2d_with_indices(const Tensor& self, IntArrayRef kernel_size,
-                                                        IntArrayRef stride, IntArrayRef padding,
-                                                        IntArrayRef dilation, bool ceil_mode) {
-  check_images(self);
+std::tuple<Tensor, Tensor> native::max_pool2d_with_indices(const Tensor& self,
+                                                           IntArrayRef kernel_size,
+                                                           IntArrayRef stride, IntArrayRef padding,
+                                                           IntArrayRef dilation, bool ceil_mode) {
+  cpu::check_images(self);
   const Axis down(self.size(-2), 0, kernel_size, dilation, padding,
                   stride.empty() ? kernel_size : stride, ceil_mode);
   const Axis across(self.size(-1), 1, kernel_size, dilation, padding,
@@ -106,10 +99,14 @@ std::tuple<Tensor, Tensor> cpu::max_pool2d_with_indices(const Tensor& self, IntA
   require(down.padding <= down.kernel / 2 && across.padding <= across.kernel / 2, "the padding ",
           padding, " is more than half the kernel size ", kernel_size);
   require(self.size(-3) > 0, "needs at least one channel, but the sizes are ", self.sizes());
-  const Rows planes(self, dim_mask({-2, -1}, self.dim()));
-  const auto values =
-      allocate(joined(planes.outer, {down.places, across.places}), planes.data.dtype());
-  const auto indices = allocate(values.sizes(), kLong);
+  const auto values = allocate(joined(leading(self.sizes(), -2), {down.places, across.places}),
+                               cpu::result_storage(self.dtype(), self.device()), self.device());
+  const auto indices = allocate(values.sizes(), kLong, self.device());
+  if (self.is_cuda()) {
+    cuda::slide(Slide::Pool, values, indices, self, down, across);
+    return {values, indices};
+  }
+  const cpu::Rows planes(self, dim_mask({-2, -1}, self.dim()));
   auto* index = indices.data_ptr<std::int64_t>();
   visit_compute(self.dtype(), [&]<typename T>() {
     auto* value = values.data_ptr<T>();
@@ -117,12 +114,15 @@ std::tuple<Tensor, Tensor> cpu::max_pool2d_with_indices(const Tensor& self, IntA
       auto at = plane * down.places * across.places;
       for (std::int64_t y = 0; y < down.places; ++y) {
         for (std::int64_t x = 0; x < across.places; ++x, ++at) {
-          std::tie(value[at], index[at]) = greatest_in(pixels, down, across, y, x);
+          const auto best =
+              greatest_in<T>([=](std::int64_t i) { return pixels[i]; }, down, across, y, x);
+          value[at] = best.value;
+          index[at] = best.place;
         }
       }
     });
   });
-  return {as_dtype(values, self.dtype()), indices};
+  return {cpu::as_dtype(values, self.dtype()), indices};
 }
 
 }  // namespace wick

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "runtime/cpu/elementwise.h"
-#include "runtime/cpu/math.h"
 #include "runtime/cpu/rows.h"
 #include "runtime/generated/kernels.h"
+#include "runtime/ops/elementwise.h"
+#include "runtime/ops/math.h"
 
 namespace wick {
 namespace {
@@ -48,25 +48,32 @@ T& element(void* first, std::int64_t step, std::int64_t index) {
   return static_cast<T*>(first)[step / std::int64_t{sizeof(T)} * index];
 }
 
-/// Calls `visit(a, b)` with each element of `listed`, and the element of `indexed` that is in the
-/// same place but for `dim`, where it is at `index`.
+/// Pairs each element of `listed` with the element of `indexed` that is in the same place but for
+/// `dim`, where it is at `index`.
+cuda::Indexed pair_up(const Tensor& listed, const Tensor& index, const Tensor& indexed,
+                      std::int64_t dim) {
+  return {.listed = alias_of(listed, index.sizes(), listed.strides(), listed.storage_offset()),
+          .index = index,
+          .start = alias_of(indexed, index.sizes(), with_size(indexed.strides(), dim, 0),
+                            indexed.storage_offset()),
+          .dim = dim,
+          .size = indexed.sizes()[dim],
+          .stride = indexed.strides()[dim]};
+}
+
+/// Calls `visit(a, b)` with each of those pairs.
 template <typename T, typename Visit>
-void for_indexed(const Tensor& listed, const Tensor& index, const Tensor& indexed, std::int64_t dim,
-                 bool is_parallel, const Visit& visit) {
-  const auto size = indexed.sizes()[dim];
-  const auto stride = indexed.strides()[dim];
-  const auto own = alias_of(listed, index.sizes(), listed.strides(), listed.storage_offset());
-  const auto start = alias_of(indexed, index.sizes(), with_size(indexed.strides(), dim, 0),
-                              indexed.storage_offset());
-  const cpu::Walk walk({&own, &index, &start});
+void for_indexed(const cuda::Indexed& pairs, bool is_parallel, const Visit& visit) {
+  const auto& index = pairs.index;
+  const cpu::Walk walk({&pairs.listed, &index, &pairs.start});
   const auto run = [&](std::int64_t begin, std::int64_t end) {
     walk.run(begin, end,
              [&](const cpu::Walk::Pointers& at, const cpu::Walk::Steps& steps, std::int64_t count) {
                for (std::int64_t i = 0; i < count; ++i) {
                  const auto place = element<std::int64_t>(at[1], steps[1], i);
-                 check_place(place, dim, size);
+                 check_place(place, pairs.dim, pairs.size);
                  visit(element<T>(at[0], steps[0], i),
-                       (&element<T>(at[2], steps[2], i))[place * stride]);
+                       (&element<T>(at[2], steps[2], i))[place * pairs.stride]);
                }
              });
   };
@@ -91,39 +98,67 @@ void sort_front(std::vector<std::pair<T, std::int64_t>>& items, std::int64_t cou
   std::sort(items.begin(), items.begin() + count, is_before);
 }
 
+template <typename T>
+void sort_rows(const cpu::Rows& rows, std::int64_t count, bool largest, T* values,
+               std::int64_t* indices) {
+  rows.each<T>([&](std::int64_t at, const T* row) {
+    std::vector<std::pair<T, std::int64_t>> items;
+    items.reserve(static_cast<std::size_t>(rows.length));
+    for (std::int64_t i = 0; i < rows.length; ++i) {
+      items.emplace_back(row[i], i);
+    }
+    sort_front(items, count, largest);
+    for (std::int64_t i = 0; i < count; ++i) {
+      std::tie(values[(at * count) + i], indices[(at * count) + i]) =
+          items[static_cast<std::size_t>(i)];
+    }
+  });
+}
+
 }  // namespace
 
-Tensor cpu::gather(const Tensor& self, std::int64_t dim, const Tensor& index,
-                   bool /*sparse_grad*/) {
+Tensor native::gather(const Tensor& self, std::int64_t dim, const Tensor& index,
+                      bool /*sparse_grad*/) {
   const auto at = wrap_dim(dim, self.dim());
-  auto out = allocate(index.sizes(), self.dtype());
-  if (index.numel() > 0) {
-    const auto places = at_least_1d(as_indices(index));
-    check_within(places, at_least_1d(self), at);
+  auto out = allocate(index.sizes(), self.dtype(), common_device(self, index));
+  if (index.numel() == 0) {
+    return out;
+  }
+  const auto places = at_least_1d(as_indices(index));
+  check_within(places, at_least_1d(self), at);
+  const auto pairs = pair_up(at_least_1d(out), places, at_least_1d(self), at);
+  if (self.is_cuda()) {
+    cuda::gather(pairs);
+  } else {
     visit_dtype(self.dtype(), [&]<typename T>() {
-      for_indexed<T>(at_least_1d(out), places, at_least_1d(self), at, true,
-                     [](T& to, const T& from) { to = from; });
+      for_indexed<T>(pairs, true, [](T& to, const T& from) { to = from; });
     });
   }
   return out;
 }
 
-Tensor cpu::scatter_add(const Tensor& self, std::int64_t dim, const Tensor& index,
-                        const Tensor& src) {
+Tensor native::scatter_add(const Tensor& self, std::int64_t dim, const Tensor& index,
+                           const Tensor& src) {
   const auto at = wrap_dim(dim, self.dim());
   require(self.dtype() == src.dtype(), "the dtypes ", self.dtype(), " and ", src.dtype(),
           " differ");
+  const auto device = common_device(self, index, src);
   const auto out = self.to(compute_type(self.dtype()), false, true);
   if (index.numel() > 0) {
     const auto places = at_least_1d(as_indices(index));
     check_within(places, at_least_1d(self), at);
     check_within(places, at_least_1d(src), -1);
-    visit_compute(self.dtype(), [&]<typename T>() {
-      for_indexed<T>(at_least_1d(as_dtype(src, out.dtype())), places, at_least_1d(out), at, false,
-                     [](const T& from, T& to) { to += from; });
-    });
+    const auto pairs =
+        pair_up(at_least_1d(cpu::as_dtype(src, out.dtype())), places, at_least_1d(out), at);
+    if (device.is_cpu()) {
+      visit_compute(self.dtype(), [&]<typename T>() {
+        for_indexed<T>(pairs, false, [](const T& from, T& to) { to += from; });
+      });
+    } else {
+      cuda::scatter_add(pairs);
+    }
   }
-  return as_dtype(out, self.dtype());
+  return cpu::as_dtype(out, self.dtype());
 }
 
 Tensor picked_gradient(const Tensor& grad, IntArrayRef sizes, std::int64_t dim,
@@ -143,7 +178,7 @@ Tensor cpu::index_select(const Tensor& self, std::int64_t dim, const Tensor& ind
   if (!self.is_contiguous() || self.numel() == 0 || at + 1 >= self.dim() || index.dim() != 1) {
     return composite::index_select(self, dim, index);
   }
-  const auto listed = computable(as_indices(index));
+  const auto listed = cpu::computable(as_indices(index));
   const auto* places = listed.data_ptr<std::int64_t>();
   const auto count = index.numel();
   const auto size = self.sizes()[at];
@@ -167,8 +202,8 @@ Tensor index_select_gradient(const Tensor& grad, IntArrayRef sizes, std::int64_t
   return zeros(sizes, grad.options()).scatter_add(dim, spread_along(index, sizes, dim), grad);
 }
 
-Tensor cpu::embedding(const Tensor& weight, const Tensor& indices, std::int64_t /*padding_idx*/,
-                      bool /*scale_grad_by_freq*/, bool /*sparse*/) {
+Tensor native::embedding(const Tensor& weight, const Tensor& indices, std::int64_t /*padding_idx*/,
+                         bool /*scale_grad_by_freq*/, bool /*sparse*/) {
   require(weight.dim() == 2, "the weight must have 2 dimensions, but has the sizes ",
           weight.sizes());
   return weight.index_select(0, indices.flatten()).view(joined(indices.sizes(), weight.size(1)));
@@ -185,29 +220,20 @@ Tensor embedding_gradient(const Tensor& grad, IntArrayRef sizes, const Tensor& i
                       : total;
 }
 
-std::tuple<Tensor, Tensor> cpu::topk(const Tensor& self, std::int64_t k, std::int64_t dim,
-                                     bool largest, bool /*sorted*/) {
-  const Rows rows(self, mask_of(self, dim));
+std::tuple<Tensor, Tensor> native::topk(const Tensor& self, std::int64_t k, std::int64_t dim,
+                                        bool largest, bool /*sorted*/) {
+  const cpu::Rows rows(self, cpu::mask_of(self, dim));
   require(k >= 0 && k <= rows.length, "cannot take ", k, " of ", rows.length, " elements");
   const auto count = self.dim() == 0 ? 1 : k;
   const auto values = rows.allocate_rows(count, rows.data.dtype());
   const auto indices = rows.allocate_rows(count, kLong);
-  auto* index = indices.data_ptr<std::int64_t>();
-  visit_compute(self.dtype(), [&]<typename T>() {
-    auto* value = values.data_ptr<T>();
-    rows.each<T>([&](std::int64_t at, const T* row) {
-      std::vector<std::pair<T, std::int64_t>> items;
-      items.reserve(static_cast<std::size_t>(rows.length));
-      for (std::int64_t i = 0; i < rows.length; ++i) {
-        items.emplace_back(row[i], i);
-      }
-      sort_front(items, count, largest);
-      for (std::int64_t i = 0; i < count; ++i) {
-        std::tie(value[(at * count) + i], index[(at * count) + i]) =
-            items[static_cast<std::size_t>(i)];
-      }
+  if (self.is_cuda()) {
+    cuda::sort(values, indices, rows.data, largest);
+  } else {
+    visit_compute(self.dtype(), [&]<typename T>() {
+      sort_rows(rows, count, largest, values.data_ptr<T>(), indices.data_ptr<std::int64_t>());
     });
-  });
+  }
   return {rows.restore(values, dim, self.dtype()), rows.restore(indices, dim, kLong)};
 }
 

@@ -1,11 +1,11 @@
 # Picking elements by index, and sorting.
 
 - func: gather(Tensor self, int dim, Tensor index, *, bool sparse_grad=False) -> Tensor
-  dispatch: {CPU: gather}
+  dispatch: {Native: gather}
   autogen: gather.out
   derivative: {self: "zeros(self_sizes, grad.options()).scatter_add(dim, index, grad)"}
 - func: scatter_add(Tensor self, int dim, Tensor index, Tensor src) -> Tensor
-  dispatch: {CPU: scatter_add}
+  dispatch: {Native: scatter_add}
   autogen: scatter_add_, scatter_add.out
   derivative:
     self: grad
@@ -15,12 +15,12 @@
   autogen: index_select.out
   derivative: {self: "index_select_gradient(grad, self_sizes, dim, index)"}
 - func: embedding(Tensor weight, Tensor indices, SymInt padding_idx=-1, bool scale_grad_by_freq=False, bool sparse=False) -> Tensor
-  dispatch: {CPU: embedding}
+  dispatch: {Native: embedding}
   derivative:
     weight: embedding_gradient(grad, weight_sizes, indices, padding_idx, scale_grad_by_freq)
 
 - func: topk(Tensor self, SymInt k, int dim=-1, bool largest=True, bool sorted=True) -> (Tensor values, Tensor indices)
-  dispatch: {CPU: topk}
+  dispatch: {Native: topk}
   derivative: {self: "picked_gradient(grad, self_sizes, dim, indices)"}
 - func: sort(Tensor self, int dim=-1, bool descending=False) -> (Tensor values, Tensor indices)
   composite: "self.topk(self.dim() == 0 ? 1 : self.size(dim), dim, descending)"

@@ -1,7 +1,7 @@
-#include "runtime/cpu/elementwise.h"
 #include "runtime/cpu/gemm.h"
 #include "runtime/cpu/rows.h"
 #include "runtime/generated/kernels.h"
+#include "runtime/ops/elementwise.h"
 
 namespace wick {
 namespace {
@@ -23,16 +23,21 @@ Tensor product(const Tensor& a, const Tensor& b, std::int64_t rank, const Tensor
   // PyTorch refuses bool only when there is something to multiply.
   require(a.dtype() == b.dtype() && (a.dtype() != kBool || a.numel() == 0 || b.numel() == 0),
           "cannot multiply tensors of ", a.dtype(), " and ", b.dtype());
-  const auto dtype = compute_type(a.dtype());
-  const auto out = allocate(with_size(a.sizes(), rank - 1, b.size(-1)), dtype);
+  const auto device = common_device(a, b, start != nullptr ? *start : a);
+  const auto dtype = cpu::result_storage(a.dtype(), device);
+  auto out = allocate(with_size(a.sizes(), rank - 1, b.size(-1)), dtype, device);
   const bool adds = beta.to<double>() != 0;
   if (start != nullptr) {
     require(start->dtype() == a.dtype(), "the dtypes ", start->dtype(), " and ", a.dtype(),
             " differ");
-    cpu::copy_elements(out, cpu::prepare_write(out, *start));
-    if (adds && beta.to<double>() != 1) {
-      out.mul_(wrapped(beta).to(dtype));
-    }
+    copy_elements(out, prepare_write(out, *start));
+  }
+  if (!device.is_cpu()) {
+    cuda::multiply(out, a, b, alpha, beta);
+    return out;
+  }
+  if (adds && beta.to<double>() != 1) {
+    out.mul_(wrapped(beta).to(dtype));
   }
   const auto left = cpu::as_dtype(a, dtype);
   const auto right = cpu::as_dtype(b, dtype);
@@ -42,7 +47,7 @@ Tensor product(const Tensor& a, const Tensor& b, std::int64_t rank, const Tensor
   visit_compute(dtype, [&]<typename T>() {
     auto* results = static_cast<T*>(out.data_ptr());
     const auto batches = rank == 2 ? 1 : a.size(0);
-    cpu::parallel_for(out.numel() == 0 ? 0 : batches, rows * columns * cpu::divide_up(depth, 8),
+    cpu::parallel_for(out.numel() == 0 ? 0 : batches, rows * columns * divide_up(depth, 8),
                       [&](std::int64_t begin, std::int64_t end) {
                         for (auto batch = begin; batch < end; ++batch) {
                           cpu::multiply_in_parallel<T>({.rows = rows,
@@ -67,15 +72,15 @@ Tensor as_matrix(const Tensor& tensor) {
 
 }  // namespace
 
-Tensor cpu::mm(const Tensor& self, const Tensor& mat2) {
+Tensor native::mm(const Tensor& self, const Tensor& mat2) {
   return product(self, mat2, 2, nullptr, 0, 1);
 }
-Tensor cpu::bmm(const Tensor& self, const Tensor& mat2) {
+Tensor native::bmm(const Tensor& self, const Tensor& mat2) {
   return product(self, mat2, 3, nullptr, 0, 1);
 }
 
-Tensor cpu::addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, const Scalar& beta,
-                  const Scalar& alpha) {
+Tensor native::addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, const Scalar& beta,
+                     const Scalar& alpha) {
   return product(mat1, mat2, 2, &self, beta, alpha);
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/cpu/rows.h"
 #include "runtime/cpu/softmax.h"
+#include "runtime/cuda/loops.h"
 #include "runtime/generated/kernels.h"
 
 namespace wick {
@@ -25,10 +26,18 @@ void softmax_row(const T* row, std::int64_t length, bool is_log, T* out) {
 }
 
 Tensor softmax_along(const Tensor& self, std::int64_t dim, bool half_to_float, bool is_log) {
-  const cpu::Rows rows(self, cpu::mask_of(self, dim));
+  const auto mask = cpu::mask_of(self, dim);
   if (self.numel() == 0) {  // of any dtype, as in PyTorch
-    return allocate(self.sizes(), self.dtype());
+    return allocate(self.sizes(), self.dtype(), self.device());
   }
+  check_floating(self.dtype());
+  const auto dtype = half_to_float ? compute_type(self.dtype()) : self.dtype();
+  if (self.is_cuda()) {
+    auto out = allocate(self.sizes(), dtype, self.device());
+    cuda::softmax(out, self, dim, is_log);
+    return out;
+  }
+  const cpu::Rows rows(self, mask);
   const auto out = rows.allocate_rows(rows.length, rows.data.dtype());
   visit_floating(self.dtype(), [&]<typename T>() {
     auto* results = out.data_ptr<T>();
@@ -37,7 +46,7 @@ Tensor softmax_along(const Tensor& self, std::int64_t dim, bool half_to_float, b
           [=, length = rows.length] { softmax_row(row, length, is_log, results + (at * length)); });
     });
   });
-  return rows.restore(out, dim, half_to_float ? out.dtype() : self.dtype());
+  return rows.restore(out, dim, dtype);
 }
 
 /// Returns the mean, and one over the standard deviation.
@@ -83,49 +92,56 @@ Tensor along(const Tensor& vector, const Tensor& model, std::int64_t dim) {
 
 }  // namespace
 
-Tensor cpu::softmax(const Tensor& self, std::int64_t dim, bool half_to_float) {
+Tensor native::softmax(const Tensor& self, std::int64_t dim, bool half_to_float) {
   return softmax_along(self, dim, half_to_float, false);
 }
-Tensor cpu::log_softmax(const Tensor& self, std::int64_t dim, bool half_to_float) {
+Tensor native::log_softmax(const Tensor& self, std::int64_t dim, bool half_to_float) {
   return softmax_along(self, dim, half_to_float, true);
 }
 
-std::tuple<Tensor, Tensor, Tensor> cpu::native_layer_norm(const Tensor& input,
-                                                          IntArrayRef normalized_shape,
-                                                          const std::optional<Tensor>& weight,
-                                                          const std::optional<Tensor>& bias,
-                                                          double eps) {
+std::tuple<Tensor, Tensor, Tensor> native::native_layer_norm(const Tensor& input,
+                                                             IntArrayRef normalized_shape,
+                                                             const std::optional<Tensor>& weight,
+                                                             const std::optional<Tensor>& bias,
+                                                             double eps) {
   const auto rank = normalized_shape.size();
   const auto sizes = input.sizes();
   require(rank > 0 && rank <= sizes.size() &&
               sizes.slice(sizes.size() - rank, rank) == normalized_shape,
           "the sizes ", sizes, " do not end in ", normalized_shape);
   const auto mask = dim_mask(last_dims(rank), input.dim());
-  const Rows rows(input, mask);
-  const auto dtype = rows.data.dtype();
+  check_floating(input.dtype());
+  const auto dtype = compute_type(input.dtype());
+  const auto device = input.device();
   const auto parameter = [&](const std::optional<Tensor>& given, int neutral) {
     if (!given || !given->defined()) {
-      return full(normalized_shape, neutral, dtype);
+      return full(normalized_shape, neutral, TensorOptions(dtype).device(device));
     }
+    check_same_device(device, given->device());
     require(given->sizes() == normalized_shape, "a weight or bias of sizes ", given->sizes(),
             " does not fit ", normalized_shape);
-    return computable(as_dtype(*given, dtype));
+    return cpu::computable(cpu::as_dtype(*given, dtype));
   };
   const auto factors = parameter(weight, 1);
   const auto shifts = parameter(bias, 0);
-  const auto out = allocate(sizes, dtype);
-  const auto means = allocate(reduced_sizes(sizes, mask, true), dtype);
-  const auto scales = allocate(means.sizes(), dtype);
+  const auto out = allocate(sizes, cpu::result_storage(input.dtype(), device), device);
+  const auto means = allocate(cpu::reduced_sizes(sizes, mask, true), dtype, device);
+  const auto scales = allocate(means.sizes(), dtype, device);
+  if (input.is_cuda()) {
+    cuda::layer_norm(out, means, scales, input, factors, shifts, eps);
+    return {out, means, scales};
+  }
+  const cpu::Rows rows(input, mask);
   visit_floating(input.dtype(), [&]<typename T>() {
     const auto data = [](const Tensor& tensor) { return static_cast<T*>(tensor.data_ptr()); };
     rows.each<T>([&](std::int64_t at, const T* row) {
-      std::tie(data(means)[at], data(scales)[at]) = vectorized<T>(
+      std::tie(data(means)[at], data(scales)[at]) = cpu::vectorized<T>(
           [=, length = rows.length, w = data(factors), b = data(shifts), to = data(out)] {
             return normalize_row(row, length, w, b, eps, to + (at * length));
           });
     });
   });
-  return {as_dtype(out, input.dtype()), means, scales};
+  return {cpu::as_dtype(out, input.dtype()), means, scales};
 }
 
 Tensor layer_norm_gradient(const Tensor& grad, const Tensor& input, IntArrayRef shape,

@@ -2,11 +2,11 @@
 
 - func: _softmax(Tensor self, int dim, bool half_to_float) -> Tensor
   variants: function
-  dispatch: {CPU: softmax}
+  dispatch: {Native: softmax}
   derivative: {self: "result * (grad - (widened(grad) * result).sum(dim, true))"}
 - func: _log_softmax(Tensor self, int dim, bool half_to_float) -> Tensor
   variants: function
-  dispatch: {CPU: log_softmax}
+  dispatch: {Native: log_softmax}
   derivative: {self: "grad - widened(result).exp() * widened(grad).sum(dim, true)"}
 - func: softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor
   dispatch: {Autocast: in_float32}
@@ -16,7 +16,7 @@
   composite: "_log_softmax(dtype ? self.to(*dtype) : self, dim, false)"
 
 - func: native_layer_norm(Tensor input, SymInt[] normalized_shape, Tensor? weight, Tensor? bias, float eps) -> (Tensor, Tensor, Tensor)
-  dispatch: {CPU: native_layer_norm}
+  dispatch: {Native: native_layer_norm}
   derivative:
     input: layer_norm_gradient(grad, input, normalized_shape, result1, result2, weight)
     weight: grad * (input - result1) * result2

@@ -11,7 +11,7 @@ void check_is_plain(const Tensor& self) {
 
 }  // namespace
 
-namespace cpu {
+namespace native {
 
 Tensor copy(const Tensor& self, const Tensor& src, bool non_blocking) {
   return empty_like(self).copy_(src, non_blocking);
@@ -47,5 +47,5 @@ Tensor as_strided_scatter(const Tensor& self, const Tensor& src, IntArrayRef siz
   return out;
 }
 
-}  // namespace cpu
+}  // namespace native
 }  // namespace wick

@@ -10,8 +10,6 @@ namespace wick {
 namespace quantized {
 namespace {
 
-using cpu::divide_up;
-
 /// With more inputs a sum could overflow 32 bits.
 constexpr std::int64_t kMostInputs = 32768;
 
@@ -70,6 +68,7 @@ class PackedLinear final : public LinearPackedParamsBase {
       require(bias->dtype() == kFloat && bias->sizes() == IntArrayRef(outputs_), "a ",
               bias->dtype(), " bias of sizes ", bias->sizes(), " does not fit a weight of sizes ",
               weight.sizes());
+      check_same_device(weight.device(), bias->device());
       bias_ = bias->detach().clone();
     }
     panels_ = zeros({divide_up(outputs_, kPanelWidth) * kPanelWidth, depth_}, kChar);

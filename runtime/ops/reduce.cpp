@@ -1,18 +1,23 @@
 #include <algorithm>
 #include <numeric>
 
-#include "runtime/cpu/math.h"
 #include "runtime/cpu/rows.h"
+#include "runtime/cuda/loops.h"
 #include "runtime/generated/kernels.h"
+#include "runtime/ops/math.h"
 
 namespace wick {
 namespace {
 
 using cpu::Total;
 
-/// `self` in the dtype that its sum has.
-Tensor summand(const Tensor& self, std::optional<ScalarType> dtype) {
-  return cpu::as_dtype(self, dtype.value_or(self.is_floating_point() ? self.dtype() : kLong));
+ScalarType type_of_sum(const Tensor& self, std::optional<ScalarType> dtype) {
+  return dtype.value_or(self.is_floating_point() ? self.dtype() : kLong);
+}
+
+/// `self`, converted unless that would change no value as it is added up.
+Tensor summand(const Tensor& self, ScalarType dtype) {
+  return dtype == compute_type(self.dtype()) ? self : cpu::as_dtype(self, dtype);
 }
 
 /// In pieces of a fixed size, so that the result does not depend on the number of threads.
@@ -70,11 +75,16 @@ T extreme_of(const T* row, std::int64_t length, bool is_greatest) {
 /// first is.
 std::tuple<Tensor, Tensor> extremes(const Tensor& self, std::uint64_t mask, bool keepdim,
                                     bool is_greatest, bool wants_places = true) {
-  const cpu::Rows rows(self, mask);
-  require(rows.length > 0, "there is no element to choose from in a tensor of sizes ",
+  require(reduced_count(self, mask) > 0, "there is no element to choose from in a tensor of sizes ",
           self.sizes());
-  const auto values = allocate(cpu::reduced_sizes(self.sizes(), mask, keepdim), rows.data.dtype());
-  const auto indices = allocate(values.sizes(), kLong);
+  const auto values = allocate(cpu::reduced_sizes(self.sizes(), mask, keepdim),
+                               cpu::result_storage(self.dtype(), self.device()), self.device());
+  const auto indices = allocate(values.sizes(), kLong, self.device());
+  if (self.is_cuda()) {
+    cuda::extremes(values, indices, self, mask, is_greatest);
+    return {values, indices};
+  }
+  const cpu::Rows rows(self, mask);
   auto* index = indices.data_ptr<std::int64_t>();
   visit_compute(self.dtype(), [&]<typename T>() {
     auto* value = values.data_ptr<T>();
@@ -98,25 +108,31 @@ std::uint64_t mask_or_all(const Tensor& self, std::optional<std::int64_t> dim) {
 
 }  // namespace
 
-Tensor cpu::sum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
-                std::optional<ScalarType> dtype) {
-  const auto mask = reduction_mask(dim.value_or(IntArrayRef()), self.dim());
-  const auto input = summand(self, dtype);
-  const auto out =
-      allocate(reduced_sizes(self.sizes(), mask, keepdim), compute_type(input.dtype()));
+Tensor native::sum(const Tensor& self, OptionalIntArrayRef dim, bool keepdim,
+                   std::optional<ScalarType> dtype) {
+  const auto mask = cpu::reduction_mask(dim.value_or(IntArrayRef()), self.dim());
+  const auto type = type_of_sum(self, dtype);
+  const auto input = summand(self, type);
+  auto out = allocate(cpu::reduced_sizes(self.sizes(), mask, keepdim),
+                      cpu::result_storage(type, self.device()), self.device());
+  if (self.is_cuda()) {
+    cuda::sum(out, input, mask);
+    return out;
+  }
   const bool is_leading = (mask & (mask + 1)) == 0 && out.numel() > 1;
   visit_compute(input.dtype(), [&]<typename T>() {
     auto* totals = out.data_ptr<T>();
     if (is_leading) {
-      sum_columns(computable(input).data_ptr<T>(), self.numel() / out.numel(), out.numel(), totals);
+      sum_columns(cpu::computable(input).data_ptr<T>(), self.numel() / out.numel(), out.numel(),
+                  totals);
     } else {
-      const Rows rows(input, mask);
+      const cpu::Rows rows(input, mask);
       rows.each<T>([&](std::int64_t at, const T* row) {
         totals[at] = static_cast<T>(sum_row(row, rows.length));
       });
     }
   });
-  return as_dtype(out, input.dtype());
+  return cpu::as_dtype(out, type);
 }
 
 Tensor unreduce(const Tensor& reduced, IntArrayRef sizes, IntArrayRef dims) {
@@ -163,22 +179,22 @@ Tensor composite::any(const Tensor& self, OptionalIntArrayRef dim, bool keepdim)
   return found.to(self.dtype() == kByte ? kByte : kBool);
 }
 
-Tensor cpu::amax(const Tensor& self, IntArrayRef dim, bool keepdim) {
-  return std::get<0>(extremes(self, reduction_mask(dim, self.dim()), keepdim, true, false));
+Tensor native::amax(const Tensor& self, IntArrayRef dim, bool keepdim) {
+  return std::get<0>(extremes(self, cpu::reduction_mask(dim, self.dim()), keepdim, true, false));
 }
-Tensor cpu::amin(const Tensor& self, IntArrayRef dim, bool keepdim) {
-  return std::get<0>(extremes(self, reduction_mask(dim, self.dim()), keepdim, false, false));
+Tensor native::amin(const Tensor& self, IntArrayRef dim, bool keepdim) {
+  return std::get<0>(extremes(self, cpu::reduction_mask(dim, self.dim()), keepdim, false, false));
 }
-std::tuple<Tensor, Tensor> cpu::max(const Tensor& self, std::int64_t dim, bool keepdim) {
-  return extremes(self, mask_of(self, dim), keepdim, true);
+std::tuple<Tensor, Tensor> native::max(const Tensor& self, std::int64_t dim, bool keepdim) {
+  return extremes(self, cpu::mask_of(self, dim), keepdim, true);
 }
-std::tuple<Tensor, Tensor> cpu::min(const Tensor& self, std::int64_t dim, bool keepdim) {
-  return extremes(self, mask_of(self, dim), keepdim, false);
+std::tuple<Tensor, Tensor> native::min(const Tensor& self, std::int64_t dim, bool keepdim) {
+  return extremes(self, cpu::mask_of(self, dim), keepdim, false);
 }
-Tensor cpu::argmax(const Tensor& self, std::optional<std::int64_t> dim, bool keepdim) {
+Tensor native::argmax(const Tensor& self, std::optional<std::int64_t> dim, bool keepdim) {
   return std::get<1>(extremes(self, mask_or_all(self, dim), keepdim, true));
 }
-Tensor cpu::argmin(const Tensor& self, std::optional<std::int64_t> dim, bool keepdim) {
+Tensor native::argmin(const Tensor& self, std::optional<std::int64_t> dim, bool keepdim) {
   return std::get<1>(extremes(self, mask_or_all(self, dim), keepdim, false));
 }
 
@@ -188,9 +204,15 @@ Tensor extreme_gradient(const Tensor& grad, const Tensor& self, const Tensor& re
   return unreduce(grad, self.sizes(), dims) / is_chosen.sum(dims, true) * is_chosen;
 }
 
-Tensor cpu::cumsum(const Tensor& self, std::int64_t dim, std::optional<ScalarType> dtype) {
-  const auto input = summand(self, dtype);
-  const Rows rows(input, mask_of(self, dim));
+Tensor native::cumsum(const Tensor& self, std::int64_t dim, std::optional<ScalarType> dtype) {
+  const auto type = type_of_sum(self, dtype);
+  const auto input = summand(self, type);
+  if (self.is_cuda()) {
+    auto out = allocate(self.sizes(), type, self.device());
+    cuda::cumsum(out, input, dim);
+    return out;
+  }
+  const cpu::Rows rows(input, cpu::mask_of(self, dim));
   const auto out = rows.allocate_rows(rows.length, rows.data.dtype());
   visit_compute(input.dtype(), [&]<typename T>() {
     auto* sums = out.data_ptr<T>();
@@ -201,7 +223,7 @@ Tensor cpu::cumsum(const Tensor& self, std::int64_t dim, std::optional<ScalarTyp
       }
     });
   });
-  return rows.restore(out, dim, input.dtype());
+  return rows.restore(out, dim, type);
 }
 
 Tensor cumsum_gradient(const Tensor& grad, std::int64_t dim) {

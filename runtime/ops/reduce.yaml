@@ -1,7 +1,7 @@
 # Reductions, and other operators along a dimension.
 
 - func: sum.dim_IntList(Tensor self, int[1]? dim, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor
-  dispatch: {CPU: sum, Autocast: in_float32}
+  dispatch: {Native: sum, Autocast: in_float32}
   autogen: sum.IntList_out
   derivative: {self: "unreduce(grad, self_sizes, dim).expand(self_sizes)"}
 - func: sum(Tensor self, *, ScalarType? dtype=None) -> Tensor
@@ -42,31 +42,31 @@
   composite: self.all(OptionalIntArrayRef())
 
 - func: amax(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
-  dispatch: {CPU: amax}
+  dispatch: {Native: amax}
   autogen: amax.out
   derivative: {self: "extreme_gradient(grad, self, result, dim)"}
 - func: amin(Tensor self, int[1] dim=[], bool keepdim=False) -> Tensor
-  dispatch: {CPU: amin}
+  dispatch: {Native: amin}
   autogen: amin.out
   derivative: {self: "extreme_gradient(grad, self, result, dim)"}
 - func: max.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
-  dispatch: {CPU: max}
+  dispatch: {Native: max}
   derivative: {self: "picked_gradient(grad, self_sizes, dim, indices)"}
 - func: min.dim(Tensor self, int dim, bool keepdim=False) -> (Tensor values, Tensor indices)
-  dispatch: {CPU: min}
+  dispatch: {Native: min}
   derivative: {self: "picked_gradient(grad, self_sizes, dim, indices)"}
 - func: max(Tensor self) -> Tensor
   composite: self.amax()
 - func: min(Tensor self) -> Tensor
   composite: self.amin()
 - func: argmax(Tensor self, int? dim=None, bool keepdim=False) -> Tensor
-  dispatch: {CPU: argmax}
+  dispatch: {Native: argmax}
   derivative: none
 - func: argmin(Tensor self, int? dim=None, bool keepdim=False) -> Tensor
-  dispatch: {CPU: argmin}
+  dispatch: {Native: argmin}
   derivative: none
 
 - func: cumsum(Tensor self, int dim, *, ScalarType? dtype=None) -> Tensor
-  dispatch: {CPU: cumsum, Autocast: in_float32}
+  dispatch: {Native: cumsum, Autocast: in_float32}
   autogen: cumsum_, cumsum.out
   derivative: {self: "cumsum_gradient(grad, dim)"}

@@ -1,5 +1,6 @@
 #include "runtime/ops/sequence.h"
 
+#include "runtime/autograd/record.h"
 #include "runtime/generated/kernels.h"
 
 namespace wick {
@@ -10,7 +11,16 @@ struct State {
   Tensor cell;
 };
 
-State next_state(const Tensor& gates, const Tensor& cell) {
+State next_state(const Tensor& from_hidden, const Tensor& from_input, const Tensor& cell) {
+  const auto fits = [&](const Tensor& part) {
+    return part.dtype() == cell.dtype() &&
+           part.sizes() == IntArrayRef({cell.size(0), 4 * cell.size(1)});
+  };
+  if (cell.is_cuda() && cell.is_floating_point() && fits(from_hidden) && fits(from_input)) {
+    auto [hidden, updated] = _lstm_gates(from_input, from_hidden, cell);
+    return {.hidden = std::move(hidden), .cell = std::move(updated)};
+  }
+  const auto gates = from_hidden + from_input;
   require(gates.size(-1) == 4 * cell.size(-1), "the weights give ", gates.size(-1),
           " gates for a state of sizes ", cell.sizes());
   const auto parts = gates.chunk(4, -1);
@@ -23,7 +33,7 @@ Tensor run_layer(const Tensor& input, const LstmCell& cell, bool is_reversed, St
   std::vector<Tensor> outputs(static_cast<std::size_t>(input.size(0)));
   for (std::int64_t step = 0; step < input.size(0); ++step) {
     const auto at = is_reversed ? input.size(0) - 1 - step : step;
-    state = next_state(cell.from_hidden(state.hidden) + from_input[at], state.cell);
+    state = next_state(cell.from_hidden(state.hidden), from_input[at], state.cell);
     if (cell.projection) {
       state.hidden = cell.projection(state.hidden);
     }
@@ -39,6 +49,22 @@ void check_states(const Tensor& input, TensorList hx) {
 
 }  // namespace
 
+std::tuple<Tensor, Tensor> autograd::lstm_gates(const Tensor& input_gates,
+                                                const Tensor& hidden_gates, const Tensor& cx) {
+  static const auto& op = operator_named("aten::_lstm_gates");
+  const auto [hidden, cell] = pass_on<std::tuple<Tensor, Tensor>(Tensor, Tensor, Tensor)>(
+      op, input_gates, hidden_gates, cx);
+  const auto backward = [a = SavedTensor(input_gates), b = SavedTensor(hidden_gates),
+                         old = SavedTensor(cx)](TensorList grads) {
+    const auto [of_gates, of_cell] =
+        _lstm_gates_backward(grads[0], grads[1], a.get(), b.get(), old.get());
+    return std::vector{of_gates, of_gates, of_cell};
+  };
+  const auto results = custom_function("aten::_lstm_gates", {input_gates, hidden_gates, cx},
+                                       {hidden, cell}, backward);
+  return {results[0], results[1]};
+}
+
 std::tuple<Tensor, Tensor> composite::lstm_cell(const Tensor& input, TensorList hx,
                                                 const Tensor& w_ih, const Tensor& w_hh,
                                                 const std::optional<Tensor>& b_ih,
@@ -49,7 +75,7 @@ std::tuple<Tensor, Tensor> composite::lstm_cell(const Tensor& input, TensorList 
           "states of sizes ", hx[0].sizes(), " and ", hx[1].sizes(),
           " do not fit an input of sizes ", input.sizes());
   const auto state =
-      next_state(wick::linear(hx[0], w_hh, b_hh) + wick::linear(input, w_ih, b_ih), hx[1]);
+      next_state(wick::linear(hx[0], w_hh, b_hh), wick::linear(input, w_ih, b_ih), hx[1]);
   return {state.hidden, state.cell};
 }
 

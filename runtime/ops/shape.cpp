@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "runtime/cpu/elementwise.h"
 #include "runtime/generated/kernels.h"
+#include "runtime/ops/elementwise.h"
 
 namespace wick {
 namespace {
@@ -21,8 +21,8 @@ Tensor without_ones(const Tensor& self, std::uint64_t mask) {
 
 }  // namespace
 
-Tensor cpu::as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
-                       std::optional<std::int64_t> storage_offset) {
+Tensor native::as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
+                          std::optional<std::int64_t> storage_offset) {
   const auto offset = storage_offset.value_or(self.storage_offset());
   require(size.size() == stride.size() && offset >= 0 &&
               std::ranges::all_of(stride, [](auto step) { return step >= 0; }),
@@ -39,9 +39,9 @@ Tensor cpu::as_strided(const Tensor& self, IntArrayRef size, IntArrayRef stride,
   return view_of(self, size, steps, offset);
 }
 
-Tensor cpu::detach(const Tensor& self) { return alias_of(self); }
+Tensor native::detach(const Tensor& self) { return alias_of(self); }
 
-Tensor cpu::view(const Tensor& self, IntArrayRef size) {
+Tensor native::view(const Tensor& self, IntArrayRef size) {
   const auto sizes = infer_sizes(size, self.numel());
   const auto strides = view_strides(self, sizes);
   if (!strides) {
@@ -51,7 +51,7 @@ Tensor cpu::view(const Tensor& self, IntArrayRef size) {
   return view_of(self, sizes, *strides, self.storage_offset());
 }
 
-Tensor cpu::permute(const Tensor& self, IntArrayRef dims) {
+Tensor native::permute(const Tensor& self, IntArrayRef dims) {
   require(std::ssize(dims) == self.dim(), dims, " is not an order of ", self.dim(), " dimensions");
   dim_mask(dims, self.dim());
   Dims sizes;
@@ -71,7 +71,7 @@ Tensor permute_gradient(const Tensor& grad, IntArrayRef dims) {
   return grad.permute(inverse);
 }
 
-Tensor cpu::transpose(const Tensor& self, std::int64_t dim0, std::int64_t dim1) {
+Tensor native::transpose(const Tensor& self, std::int64_t dim0, std::int64_t dim1) {
   Dims sizes = self.sizes();
   Dims strides = self.strides();
   if (const auto a = wrap_dim(dim0, self.dim()), b = wrap_dim(dim1, self.dim()); a != b) {
@@ -81,7 +81,7 @@ Tensor cpu::transpose(const Tensor& self, std::int64_t dim0, std::int64_t dim1) 
   return view_of(self, sizes, strides, self.storage_offset());
 }
 
-Tensor cpu::expand(const Tensor& self, IntArrayRef size, bool /*implicit*/) {
+Tensor native::expand(const Tensor& self, IntArrayRef size, bool /*implicit*/) {
   const auto added = std::ssize(size) - self.dim();
   require(added >= 0, "cannot expand the sizes ", self.sizes(), " to ", size);
   Dims sizes = size;
@@ -96,7 +96,7 @@ Tensor cpu::expand(const Tensor& self, IntArrayRef size, bool /*implicit*/) {
   return view_of(self, sizes, strides, self.storage_offset());
 }
 
-Tensor cpu::select(const Tensor& self, std::int64_t dim, std::int64_t index) {
+Tensor native::select(const Tensor& self, std::int64_t dim, std::int64_t index) {
   const auto size = self.size(dim);
   require(index >= -size && index < size, "the index ", index, " is out of range for dimension ",
           dim, " of the sizes ", self.sizes());
@@ -105,8 +105,8 @@ Tensor cpu::select(const Tensor& self, std::int64_t dim, std::int64_t index) {
                  self.storage_offset() + ((index < 0 ? index + size : index) * self.strides()[at]));
 }
 
-Tensor cpu::slice(const Tensor& self, std::int64_t dim, std::optional<std::int64_t> start,
-                  std::optional<std::int64_t> end, std::int64_t step) {
+Tensor native::slice(const Tensor& self, std::int64_t dim, std::optional<std::int64_t> start,
+                     std::optional<std::int64_t> end, std::int64_t step) {
   const auto size = self.size(dim);
   require(step > 0, "the step must be positive, not ", step);
   const auto place = [&](std::int64_t index) {
@@ -198,7 +198,7 @@ std::vector<Tensor> composite::chunk(const Tensor& self, std::int64_t chunks, st
                    : self.split(((size - 1) / chunks) + 1, dim);
 }
 
-Tensor cpu::cat(TensorList tensors, std::int64_t dim) {
+Tensor native::cat(TensorList tensors, std::int64_t dim) {
   require(!tensors.empty(), "needs at least one tensor");
   const auto* model = std::ranges::find_if_not(tensors, is_placeholder, &Tensor::sizes);
   const auto sizes = (model == tensors.end() ? tensors[0] : *model).sizes();
@@ -207,6 +207,7 @@ Tensor cpu::cat(TensorList tensors, std::int64_t dim) {
   std::int64_t total = 0;
   for (const auto& tensor : tensors) {
     require(tensor.dim() > 0, "cannot join tensors that have no dimensions");
+    check_same_device(tensors[0].device(), tensor.device());
     dtype = promote_types(dtype, tensor.dtype());
     if (!is_placeholder(tensor.sizes())) {
       require(tensor.sizes().size() == sizes.size() &&
@@ -215,7 +216,10 @@ Tensor cpu::cat(TensorList tensors, std::int64_t dim) {
       total = checked_sum(total, tensor.sizes()[at]);
     }
   }
-  auto out = allocate(with_size(sizes, at, total), dtype);
+  auto out = allocate(with_size(sizes, at, total), dtype, tensors[0].device());
+  if (out.is_cuda() && cuda::join(out, tensors, at)) {
+    return out;
+  }
   std::int64_t start = 0;
   for (const auto& tensor : tensors) {
     if (tensor.numel() > 0) {

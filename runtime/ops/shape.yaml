@@ -1,30 +1,30 @@
 # Views, and joining and splitting.
 
 - func: as_strided(Tensor(a) self, SymInt[] size, SymInt[] stride, SymInt? storage_offset=None) -> Tensor(a)
-  dispatch: {CPU: as_strided, Autograd: as_strided}
+  dispatch: {Native: as_strided, Autograd: as_strided}
 - func: detach(Tensor(a) self) -> Tensor(a)
-  dispatch: {CPU: detach}
+  dispatch: {Native: detach}
   derivative: none
 - func: view(Tensor(a) self, SymInt[] size) -> Tensor(a)
   variants: method
-  dispatch: {CPU: view}
+  dispatch: {Native: view}
   derivative: {self: grad.reshape(self_sizes)}
 - func: permute(Tensor(a) self, int[] dims) -> Tensor(a)
-  dispatch: {CPU: permute}
+  dispatch: {Native: permute}
   derivative: {self: "permute_gradient(grad, dims)"}
 - func: transpose.int(Tensor(a) self, int dim0, int dim1) -> Tensor(a)
-  dispatch: {CPU: transpose}
+  dispatch: {Native: transpose}
   derivative: {self: "grad.transpose(dim0, dim1)"}
 - func: expand(Tensor(a) self, SymInt[] size, *, bool implicit=False) -> Tensor(a)
   variants: method
-  dispatch: {CPU: expand}
+  dispatch: {Native: expand}
   derivative: {self: grad}
 - func: select.int(Tensor(a) self, int dim, SymInt index) -> Tensor(a)
-  dispatch: {CPU: select}
+  dispatch: {Native: select}
   derivative:
     self: placed(grad, self_sizes, [&](const Tensor& x) { return x.select(dim, index); })
 - func: slice.Tensor(Tensor(a) self, int dim=0, SymInt? start=None, SymInt? end=None, SymInt step=1) -> Tensor(a)
-  dispatch: {CPU: slice}
+  dispatch: {Native: slice}
   derivative:
     self: placed(grad, self_sizes, [&](const Tensor& x) { return x.slice(dim, start, end, step); })
 
@@ -52,7 +52,7 @@
   dispatch: {Composite: chunk}
 
 - func: cat(Tensor[] tensors, int dim=0) -> Tensor
-  dispatch: {CPU: cat}
+  dispatch: {Native: cat}
   autogen: cat.out
   derivative: {tensors: "cat_gradient(grad, tensors_sizes, dim)"}
 - func: stack(Tensor[] tensors, int dim=0) -> Tensor

@@ -59,7 +59,8 @@ void open(Timeline& timeline, const Call& call) {
                         .kind = call.kind,
                         .start = 0,
                         .total = {.bytes = -thread_counts.allocated_bytes},
-                        .inside = {}});
+                        .inside = {},
+                        .first_span = cuda::start_timing()});
   track.open.back().start = now();
 }
 
@@ -70,12 +71,13 @@ void close(Timeline& timeline) {
   track.open.pop_back();
   event.total.nanoseconds = end - event.start;
   event.total.bytes += thread_counts.allocated_bytes;
+  event.gpu = cuda::stop_timing(event.first_span, timeline.number);
   if (!track.open.empty()) {
     track.open.back().inside.nanoseconds += event.total.nanoseconds;
     track.open.back().inside.bytes += event.total.bytes;
   }
   const std::scoped_lock lock(track.mutex);
-  track.events.push_back(event);
+  track.events.push_back(std::move(event));
 }
 
 }  // namespace

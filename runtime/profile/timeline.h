@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "runtime/cuda/timing.h"
 #include "wick/profile.h"
 
 namespace wick::detail {
@@ -22,6 +23,8 @@ struct Timeline {
     std::int64_t start = 0;  ///< in nanoseconds
     Cost total;
     Cost inside;  ///< of the calls that it made
+    std::size_t first_span = 0;
+    std::shared_ptr<const cuda::Work> gpu = {};  ///< null if there was none
   };
 
   /// One thread's part.

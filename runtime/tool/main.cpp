@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "runtime/tool/calls.h"
+#include "wick/cuda.h"
 #include "wick/library.h"
 #include "wick/schema.h"
 
@@ -42,6 +43,9 @@ int run(int argc, char** argv) {
     std::cout << to_string(op.schema()) << '\n' << op.dispatch_table();
   } else {
     const wick::Device where(device);
+    if (where.backend() == wick::DispatchKey::CUDA) {
+      wick::cuda::synchronize(where);  // without a GPU, one error and not one for each call
+    }
     for (std::string line; std::getline(std::cin, line);) {
       if (line.find_first_not_of(" \t\r") != std::string::npos) {
         std::cout << wick::tool::answer(line, where) << '\n' << std::flush;

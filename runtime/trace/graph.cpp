@@ -9,6 +9,7 @@
 #include "runtime/dispatch/registry.h"
 #include "runtime/dispatch/values.h"
 #include "wick/autograd.h"
+#include "wick/cuda.h"
 #include "wick/schema.h"
 
 namespace wick {
@@ -120,6 +121,8 @@ class Run {
     for (std::size_t i = 0; i < program.nodes.size(); ++i) {
       try {
         take(program.nodes[i], graph_->steps[i]);
+      } catch (const cuda::OutOfMemory&) {
+        throw;
       } catch (const Error& error) {
         fail(error.what(), "\n  in this line of the graph: ", lines_of(program)[i]);
       }

@@ -1,5 +1,9 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+# Not through pkg-config, which an offline machine may lack.
+find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
+find_library(YAML_LIBRARY yaml REQUIRED)
+add_library(wick_yaml INTERFACE)
+target_include_directories(wick_yaml SYSTEM INTERFACE ${YAML_INCLUDE_DIR})
+target_link_libraries(wick_yaml INTERFACE ${YAML_LIBRARY})
 
 add_library(wick_schema_sources STATIC
   autogen.cpp
@@ -17,4 +21,4 @@ add_library(wick_schema_sources STATIC
   sources.cpp
   yaml.cpp)
 target_include_directories(wick_schema_sources PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(wick_schema_sources PUBLIC wick_schema wick_warnings PRIVATE PkgConfig::YAML)
+target_link_libraries(wick_schema_sources PUBLIC wick_schema wick_warnings PRIVATE wick_yaml)

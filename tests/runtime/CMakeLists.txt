@@ -64,12 +64,19 @@ else()
   set_tests_properties(Examples.lazy PROPERTIES LABELS lazy)
 endif()
 
+add_subdirectory(cuda)
+
+if(NOT WICK_OPERATORS AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_test(NAME Interface.Symbols COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh ${PROJECT_BINARY_DIR})
+endif()
+
 if(WICK_BUILD_TOOLS AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   add_test(NAME Downstream.BuildsEachWay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/downstream.sh ${PROJECT_BINARY_DIR})
 endif()
 
 # Scripts build these against an installed copy. Here they are held to the warnings and to clang-tidy.
 add_library(wick-outside-sources OBJECT
+  replay.cpp
   ${PROJECT_SOURCE_DIR}/bench/runtime/operators.cpp
   ${PROJECT_SOURCE_DIR}/bench/runtime/small.cpp
   ${PROJECT_SOURCE_DIR}/examples/downstream/main.cpp

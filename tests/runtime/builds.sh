@@ -10,7 +10,7 @@ model=examples/runtime/transformer.safetensors
 runtime() {
   local folder=build/$1
   shift
-  cmake -S . -B "$folder" -G Ninja -DWICK_BUILD_TOOLS=OFF -DWICK_WERROR=ON -DCMAKE_CXX_FLAGS=-O1 \
+  cmake -S . -B "$folder" -G Ninja -DWICK_BUILD_TOOLS=OFF -DWICK_CUDA=OFF -DWICK_WERROR=ON -DCMAKE_CXX_FLAGS=-O1 \
     -DWICK_GENERATE="$PWD/build/release/runtime/generate/wick-generate" "$@" >/dev/null
   cmake --build "$folder" --target wick_runtime --parallel "$(getconf _NPROCESSORS_ONLN)" >&2
 }
@@ -34,11 +34,11 @@ program c++ selective transformer examples/runtime/transformer.cpp
 [[ $(build/selective/downstream) == *"tensor([0.1192, 0.5000, 0.8808])" ]]
 [[ $(build/selective/transformer $model 2>&1) == *"leaves out aten::embedding; add it to $PWD/examples/downstream/operators.txt"* ]]
 symbols=$(nm --demangle build/selective/runtime/libwick.so)
-[[ $symbols == *cpu::sigmoid_backward* && $symbols != *cpu::conv2d* && $symbols != *cpu::mm* ]]
+[[ $symbols == *native::sigmoid_backward* && $symbols != *cpu::conv2d* && $symbols != *native::mm* ]]
 
 # Without the file that defines a kept kernel, the library itself does not link.
 link=$(ninja -C build/selective -t commands -s "runtime/$(basename "$(realpath build/selective/runtime/libwick.so)")")
-[[ $(cd build/selective && bash -c "$(sed 's| [^ ]*/unary.cpp.o||; s| -o [^ ]*| -o broken.so|' <<<"$link")" 2>&1) == *"undefined reference to \`wick::cpu::sigmoid"* ]]
+[[ $(cd build/selective && bash -c "$(sed 's| [^ ]*/unary.cpp.o||; s| -o [^ ]*| -o broken.so|' <<<"$link")" 2>&1) == *"undefined reference to \`wick::native::sigmoid"* ]]
 
 runtime aarch64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 for name in train transformer; do

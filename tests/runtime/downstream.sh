@@ -34,6 +34,37 @@ export PKG_CONFIG_PATH
 }
 [[ $(./shared) == "$expected" && $(./static) == "$expected" ]]
 
+# A trace of the extension's operator outlives a new argument only if that has a default.
+# shellcheck disable=SC2046
+c++ -std=c++20 "$root/tests/runtime/replay.cpp" -o replay $(pkg-config --cflags --libs wick) \
+  -Wl,-rpath,"$(pkg-config --variable=libdir wick)"
+# replay_after SED_SCRIPT
+replay_after() {
+  sed -E "$1" "$root/examples/downstream/softplus.cpp" >source/softplus.cpp
+  cmake --build build --target softplus >&2
+  ./replay build/libsoftplus.so load softplus.wick 2>&1 || true
+}
+[[ $(./replay build/libsoftplus.so save softplus.wick) == "${expected#*$'\n'}" ]]
+[[ $(replay_after 's/beta=1/&, int spare=0/; s/Scalar& beta/&, int64_t spare/; s/call\(self, beta/&, spare/') == "${expected#*$'\n'}" ]]
+[[ $(replay_after 's/Tensor self, Scalar beta=1/Tensor self, Scalar beta=1, *, int spare/; s/Scalar& beta/&, int64_t spare/; s/call\(self, beta/&, spare/') == \
+  "softplus.wick: "*"'spare'"*"saved:   demo::softplus(Tensor self, Scalar beta=1) -> Tensor"* ]]
+
+if [[ -n $(find prefix -name WickCudaTargets.cmake) ]]; then
+  # A static program finds the CUDA library too, and loads it only when it asks for a GPU.
+  mkdir gpu
+  cat >gpu/CMakeLists.txt <<'TEXT'
+cmake_minimum_required(VERSION 3.25)
+project(Gpu LANGUAGES CXX)
+find_package(Wick REQUIRED)
+add_executable(gpu gpu.cpp)
+target_link_libraries(gpu PRIVATE Wick::runtime_static Wick::cuda)
+TEXT
+  cp "$root/examples/runtime/gpu.cpp" gpu
+  cmake -S gpu -B gpu/build -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+  cmake --build gpu/build
+  [[ $(ldd gpu/build/gpu) != *libcu* && $(CUDA_VISIBLE_DEVICES='' gpu/build/gpu 2>&1) == *"not available: "*"NVIDIA driver"* ]]
+fi
+
 cp -r "$root/examples/lazy_backend" lazy
 cmake -S lazy -B lazy/build -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build lazy/build

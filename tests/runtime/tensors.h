@@ -36,7 +36,7 @@ struct ScratchFile {
 };
 
 template <typename Action>
-std::string error_from(Action action) {
+std::string error_from(const Action& action) {
   try {
     static_cast<void>(action());
   } catch (const Error& error) {

@@ -92,6 +92,9 @@ struct ProfileRow {
   std::int64_t total_nanoseconds = 0;
   std::int64_t self_bytes = 0;  ///< allocated for tensors
   std::int64_t total_bytes = 0;
+  // What the work that it queued took on a GPU.
+  std::int64_t self_gpu_nanoseconds = 0;
+  std::int64_t total_gpu_nanoseconds = 0;
 };
 
 /// Records the calls that start and end between its construction and `stop`.
@@ -100,7 +103,8 @@ class WICK_API Profiler {
   explicit Profiler(ProfilerOptions options = {});
   void stop() { guard_.reset(); }
 
-  /// The greatest self time first.
+  /// The greatest self time first; that on a GPU counts before that of the thread. These three wait
+  /// for the GPU work that they report.
   [[nodiscard]] std::vector<ProfileRow> rows() const;
   [[nodiscard]] std::string table(std::size_t most_rows = 30) const;
   /// For Perfetto or chrome://tracing.

@@ -244,6 +244,11 @@ class WICK_API Tensor {
   // NOLINTEND(modernize-use-nodiscard)
 
   [[nodiscard]] Tensor cpu() const { return to(kCPU); }
+  [[nodiscard]] Tensor cuda() const { return is_cuda() ? *this : to(kCUDA); }
+  [[nodiscard]] bool is_cuda() const { return device().backend() == DispatchKey::CUDA; }
+  /// In main memory that a GPU can copy to and from while the thread goes on.
+  [[nodiscard]] Tensor pin_memory() const;
+  [[nodiscard]] bool is_pinned() const;
 
   [[nodiscard]] bool requires_grad() const { return key_set().has(DispatchKey::Autograd); }
   [[nodiscard]] bool is_leaf() const;

@@ -212,6 +212,9 @@ class TensorOptions {
   TensorOptions() = default;
   TensorOptions(ScalarType dtype) : dtype_(dtype) {}
   TensorOptions(Device device) : device_(device) {}
+  /// A device's name. It is a template so that a literal 0 is not taken for one.
+  template <std::convertible_to<std::string_view> Text>
+  TensorOptions(const Text& device) : device_(Device(std::string_view(device))) {}
 
   [[nodiscard]] TensorOptions dtype(std::optional<ScalarType> dtype) const {
     return with(&TensorOptions::dtype_, dtype);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "wick/autograd.h"
+#include "wick/cuda.h"
 #include "wick/io.h"
 #include "wick/library.h"
 #include "wick/modes.h"

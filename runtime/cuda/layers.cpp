@@ -1,0 +1,101 @@
+// Softmax, layer_norm, sliding windows and the LSTM's gates.
+
+#include "runtime/cuda/launch.h"
+#include "runtime/cuda/loops.h"
+#include "runtime/generated/kernels.h"
+
+namespace wick::cuda {
+namespace {
+
+/// `gradients` is empty in the forward pass.
+void run_lstm_gates(const Tensor& first, const Tensor& second, const Tensor& input_gates,
+                    const Tensor& hidden_gates, const Tensor& cx, TensorList gradients) {
+  require(cx.dim() == 2 && cx.is_floating_point(),
+          "needs a floating-point state with 2 dimensions, not ", cx.dtype(), " of sizes ",
+          cx.sizes());
+  const Launcher launcher(first.device());
+  std::vector<Tensor> kept;
+  const auto dense = [&](const Tensor& tensor, std::int64_t parts) {
+    require(tensor.dtype() == cx.dtype() &&
+                tensor.sizes() == IntArrayRef({cx.size(0), parts * cx.size(1)}),
+            "a ", tensor.dtype(), " tensor of sizes ", tensor.sizes(), " does not fit a ",
+            cx.dtype(), " state of sizes ", cx.sizes());
+    return launcher.elements(kept.emplace_back(tensor.contiguous()));
+  };
+  LstmJob job{.rows = cx.size(0),
+              .width = cx.size(1),
+              .input_gates = dense(input_gates, 4),
+              .hidden_gates = dense(hidden_gates, 4).data,
+              .cell = dense(cx, 1).data,
+              .gradients = {},
+              .results = {launcher.elements(first).data, launcher.elements(second).data}};
+  std::ranges::transform(gradients, job.gradients.begin(),
+                         [&](const Tensor& gradient) { return dense(gradient, 1).data; });
+  if (cx.numel() > 0) {
+    launcher.launch(job);
+  }
+}
+
+}  // namespace
+
+void softmax(const Tensor& out, const Tensor& in, std::int64_t dim, bool is_log) {
+  const Launcher launcher(out.device());
+  const auto dense = in.contiguous();
+  launcher.launch(SoftmaxJob{.teams = whole_lines(lines_along(in, dim)),
+                             .in = launcher.elements(dense),
+                             .out = launcher.elements(out),
+                             .is_log = is_log});
+}
+
+void layer_norm(const Tensor& out, const Tensor& means, const Tensor& scales, const Tensor& in,
+                const Tensor& weight, const Tensor& bias, double eps) {
+  if (const Launcher launcher(out.device()); means.numel() > 0) {
+    const auto dense = in.contiguous();
+    launcher.launch(
+        LayerNormJob{.teams = whole_lines({.outer = means.numel(), .length = weight.numel()}),
+                     .in = launcher.elements(dense),
+                     .out = launcher.elements(out),
+                     .weight = launcher.pointer<void>(weight),
+                     .bias = launcher.pointer<void>(bias),
+                     .means = launcher.pointer<void>(means),
+                     .scales = launcher.pointer<void>(scales),
+                     .eps = eps});
+  }
+}
+
+void slide(WindowJob::Kind kind, const Tensor& out, const Tensor& places, const Tensor& in,
+           const Sliding& down, const Sliding& across) {
+  if (const Launcher launcher(out.device()); out.numel() > 0) {
+    const auto& images = kind == WindowJob::Kind::Fold ? out : in;
+    const auto dense = in.contiguous();
+    launcher.launch(
+        WindowJob{.kind = kind,
+                  .planes = images.numel() / (down.size * across.size),
+                  .down = down,
+                  .across = across,
+                  .in = launcher.elements(dense),
+                  .out = launcher.elements(out),
+                  .places = places.defined() ? launcher.pointer<std::int64_t>(places) : nullptr});
+  }
+}
+
+std::tuple<Tensor, Tensor> lstm_gates(const Tensor& input_gates, const Tensor& hidden_gates,
+                                      const Tensor& cx) {
+  const auto device = common_device(input_gates, hidden_gates, cx);
+  auto hidden = allocate(cx.sizes(), cx.dtype(), device);
+  auto cell = allocate(cx.sizes(), cx.dtype(), device);
+  run_lstm_gates(hidden, cell, input_gates, hidden_gates, cx, {});
+  return {std::move(hidden), std::move(cell)};
+}
+
+std::tuple<Tensor, Tensor> lstm_gates_backward(const Tensor& grad_hy, const Tensor& grad_cy,
+                                               const Tensor& input_gates,
+                                               const Tensor& hidden_gates, const Tensor& cx) {
+  const auto device = common_device(grad_hy, grad_cy, input_gates, hidden_gates, cx);
+  auto of_gates = allocate(input_gates.sizes(), cx.dtype(), device);
+  auto of_cell = allocate(cx.sizes(), cx.dtype(), device);
+  run_lstm_gates(of_gates, of_cell, input_gates, hidden_gates, cx, {grad_hy, grad_cy});
+  return {std::move(of_gates), std::move(of_cell)};
+}
+
+}  // namespace wick::cuda

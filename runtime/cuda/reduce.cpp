@@ -1,0 +1,107 @@
+#include "runtime/cuda/launch.h"
+#include "runtime/cuda/loops.h"
+#include "runtime/cuda/memory.h"
+#include "wick/ops.h"
+
+namespace wick::cuda {
+namespace {
+
+using Kind = ReduceJob::Kind;
+
+/// A contiguous tensor whose lines run along the dimensions in `mask`. It is a copy only if `in` is
+/// not contiguous, or if a dimension that stays lies between two of those.
+std::pair<Tensor, Lines> lined_up(const Tensor& in, std::uint64_t mask) {
+  Lines lines;
+  Dims kept;
+  Dims moved;
+  bool is_adjacent = true;
+  for (std::int64_t dim = 0; dim < in.dim(); ++dim) {
+    const auto size = in.sizes()[dim];
+    if (has_dim(mask, dim)) {
+      is_adjacent = is_adjacent && (size == 1 || lines.inner == 1);
+      lines.length *= size;
+      moved.push_back(dim);
+    } else {
+      (lines.length == 1 ? lines.outer : lines.inner) *= size;
+      kept.push_back(dim);
+    }
+  }
+  if (is_adjacent) {
+    return {in.contiguous(), lines};
+  }
+  return {in.permute(joined(kept, moved)).contiguous(),
+          {.outer = lines.outer * lines.inner, .length = lines.length, .inner = 1}};
+}
+
+/// Reduces pieces of the lines, then pieces of those results, until one is left of each.
+void reduce(Kind kind, const Tensor& out, const Tensor& places, const Tensor& given,
+            std::uint64_t mask) {
+  if (out.numel() == 0) {
+    return;
+  }
+  const Launcher launcher(out.device());
+  auto [in, lines] = lined_up(given, mask);
+  Tensor in_places;
+  const auto pointer = [&](const Tensor& tensor) {
+    return tensor.defined() ? launcher.pointer<std::int64_t>(tensor) : nullptr;
+  };
+  for (bool is_last = false; !is_last;) {
+    const auto teams = cut_lines(lines);
+    is_last = teams.pieces == 1;
+    const auto partial = [&](const Tensor& whole, ScalarType dtype) {
+      return is_last || !whole.defined() ? whole : allocate_on(out.device(), teams.count(), dtype);
+    };
+    const auto values = partial(out, compute_type(in.dtype()));
+    const auto found = partial(places, kLong);
+    launcher.launch(ReduceJob{.kind = kind,
+                              .teams = teams,
+                              .in = launcher.elements(in),
+                              .out = launcher.elements(values),
+                              .out_places = pointer(found),
+                              .in_places = pointer(in_places)});
+    in = values;
+    in_places = found;
+    lines.length = teams.pieces;
+  }
+}
+
+/// A piece starts from the running sum of the totals of those before it.
+void scan(const Launcher& launcher, const Tensor& out, const Tensor& in, const Lines& lines) {
+  constexpr std::int64_t kSpan = 64;
+  const Teams teams{.lines = lines, .pieces = divide_up(lines.length, kSpan), .span = kSpan};
+  Tensor totals;
+  if (teams.pieces > 1) {
+    totals = allocate_on(out.device(), teams.count(), compute_type(in.dtype()));
+    launcher.launch(
+        ReduceJob{.teams = teams, .in = launcher.elements(in), .out = launcher.elements(totals)});
+    scan(launcher, totals, totals,
+         {.outer = lines.outer, .length = teams.pieces, .inner = lines.inner});
+  }
+  launcher.launch(ScanJob{.teams = teams,
+                          .in = launcher.elements(in),
+                          .out = launcher.elements(out),
+                          .totals = totals.defined() ? launcher.pointer<void>(totals) : nullptr});
+}
+
+}  // namespace
+
+void sum(const Tensor& out, const Tensor& in, std::uint64_t mask) {
+  if (in.numel() == 0) {
+    out.zero_();
+  } else {
+    reduce(Kind::Sum, out, {}, in, mask);
+  }
+}
+
+void extremes(const Tensor& values, const Tensor& places, const Tensor& in, std::uint64_t mask,
+              bool is_greatest) {
+  reduce(is_greatest ? Kind::Greatest : Kind::Least, values, places, in, mask);
+}
+
+void cumsum(const Tensor& out, const Tensor& in, std::int64_t dim) {
+  if (const auto lines = lines_along(in, dim); in.numel() > 0) {
+    scan(Launcher(out.device()), out, in.contiguous(), lines);
+  }
+}
+
+}  // namespace wick::cuda
