@@ -6,35 +6,36 @@ set(WICK_CUDA AUTO CACHE STRING "Whether to build Wick::cuda: ON, OFF, or AUTO f
 if(NOT WICK_CUDA OR (WICK_CUDA STREQUAL AUTO AND (CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES "sanitize")))
   return()
 endif()
-if(WICK_CUDA STREQUAL AUTO)
-  find_package(CUDAToolkit 12 QUIET)
-  if(NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT CUDAToolkit_FOUND OR NOT TARGET CUDA::cublas)
-    message(STATUS "No CUDA toolkit, 12 or later, with cuBLAS: Wick::cuda is left out")
-    return()
-  endif()
-else()
-  find_package(CUDAToolkit 12 REQUIRED)
-endif()
 
-if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
+# Not by FindCUDAToolkit, which in CMake 3.25 fails on toolkits that no longer have nvToolsExt.
+if(DEFINED ENV{CUDACXX})
+  set(CMAKE_CUDA_COMPILER $ENV{CUDACXX} CACHE FILEPATH "nvcc")
 endif()
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES OFF CACHE STRING "The GPUs to compile for; OFF is sm_80, sm_90 and PTX")
-endif()
-if(WICK_CUDA STREQUAL AUTO)
-  # A toolkit may be too old for the C++ compiler, and that must not stop the rest.
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.cu "#include <algorithm>\n#include <optional>\n__global__ void probe() {}\n")
-  if(NOT DEFINED WICK_NVCC_STATUS)
-    execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -c probe.cu
-      WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+find_program(CMAKE_CUDA_COMPILER nvcc
+  HINTS ${CUDAToolkit_ROOT} ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
+set(problem "there is no nvcc")
+if(CMAKE_CUDA_COMPILER)
+  # A toolkit may be too old for Wick or for the C++ compiler, and that must not stop the rest.
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.cu
+    "#include <cublas_v2.h>\n#include <algorithm>\nstatic_assert(CUBLAS_VER_MAJOR >= 12);\n")
+  if(NOT WICK_NVCC_STATUS EQUAL 0)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -c probe.cu
+      WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RESULT_VARIABLE status ERROR_VARIABLE errors)
     set(WICK_NVCC_STATUS ${status} CACHE INTERNAL "")
   endif()
-  if(NOT WICK_NVCC_STATUS EQUAL 0)
-    message(WARNING "nvcc cannot compile C++20 here, so Wick::cuda is left out. -DWICK_CUDA=ON shows why.")
-    return()
-  endif()
+  set(problem "it needs nvcc and cuBLAS 12 or later, and a C++ compiler that they support.\n${errors}")
 endif()
+if(NOT CMAKE_CUDA_COMPILER OR NOT WICK_NVCC_STATUS EQUAL 0)
+  if(NOT WICK_CUDA STREQUAL AUTO)
+    message(FATAL_ERROR "Cannot build Wick::cuda: ${problem}")
+  endif()
+  message(STATUS "Wick::cuda is left out: ${problem}")
+  return()
+endif()
+
+# An outer project's CMAKE_CUDA_ARCHITECTURES may be nvcc's default, which can be too old.
+set(WICK_CUDA_ARCHITECTURES OFF CACHE STRING "The GPUs to compile for; OFF is sm_80, sm_90 and PTX")
+set(CMAKE_CUDA_ARCHITECTURES ${WICK_CUDA_ARCHITECTURES})
 set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
 enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 20)
@@ -43,6 +44,9 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which first knew that nvcc has C++20
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
 endif()
+
+find_library(CUBLAS_LIBRARY cublas REQUIRED
+  HINTS ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} PATH_SUFFIXES lib64 lib)
 
 add_library(wick_cuda_kernels MODULE ${sources})
 # clang-tidy reads these sources as the tests' emulator compiles them.
@@ -55,7 +59,7 @@ target_include_directories(wick_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR} ${PRO
 target_compile_options(wick_cuda_kernels PRIVATE --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra
   "$<$<NOT:$<BOOL:${CMAKE_CUDA_ARCHITECTURES}>>:--generate-code=arch=compute_80,code=[sm_80,sm_90,compute_80]>"
   $<$<BOOL:${WICK_WERROR}>:--Werror=all-warnings>)
-target_link_libraries(wick_cuda_kernels PRIVATE CUDA::cublas)
+target_link_libraries(wick_cuda_kernels PRIVATE ${CUBLAS_LIBRARY})
 target_link_options(wick_cuda_kernels PRIVATE LINKER:--no-undefined,--exclude-libs,ALL)
 
 # Linking this builds the library and lets the loader find it. It is still loaded only on first use.

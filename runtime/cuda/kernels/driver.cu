@@ -201,7 +201,7 @@ void check(cudaError_t status, const char* what) {
   cudaGetLastError();
   fail(std::string("CUDA could not ") + what + ": " + cudaGetErrorString(status) +
        (status == cudaErrorNoKernelImageForDevice
-            ? ". Build Wick with this GPU in CMAKE_CUDA_ARCHITECTURES"
+            ? ". Build Wick with this GPU in WICK_CUDA_ARCHITECTURES"
             : ""));
 }
 
