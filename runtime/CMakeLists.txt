@@ -66,6 +66,7 @@ wick_runtime_objects(wick_runtime_code
   cuda/capture.cpp
   cuda/copy.cpp
   cuda/elementwise.cpp
+  cuda/faults.cpp
   cuda/index.cpp
   cuda/launch.cpp
   cuda/layers.cpp

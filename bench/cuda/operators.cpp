@@ -48,11 +48,15 @@ void run(lib::Device device, std::int64_t side) {
   report("bandwidth: add a row", 2 * bytes, [&] { return a + b[0]; });
   report("bandwidth: tanh", 2 * bytes, [&] { return a.tanh(); });
   report("bandwidth: mul, bfloat16", bytes, [&] { return half * 2; });
+  const auto mask = a > 0;
+  report("bandwidth: where", (3 * bytes) + a.numel(), [&] { return lib::where(mask, a, b); });
   report("bandwidth: sum", bytes, [&] { return a.sum(); });
   report("bandwidth: sum of each row", bytes, [&] { return a.sum(1); });
   report("bandwidth: sum of each column", bytes, [&] { return a.sum(0); });
   report("bandwidth: argmax", bytes, [&] { return a.argmax(); });
   report("add, transposed", 3 * bytes, [&] { return a + b.t(); });
+  report("add, mixed dtypes", 5 * bytes / 2, [&] { return a + half; });
+  report("div_", 2 * bytes, [&] { return b.div_(-1); });
   report("softmax", 2 * bytes, [&] { return a.softmax(1); });
   report("layer_norm", 2 * bytes, [&] { return lib::layer_norm(a, {side}, b[0], b[1]); });
 

@@ -36,4 +36,12 @@ Device elementwise_device(const Tensor& first, const Rest&... rest) {
   return first.device();
 }
 
+/// For a composite, which must leave other backends their own rules: throws if writing `in` to
+/// `out` would move it to or from a GPU.
+inline void check_stays(const Tensor& out, const Tensor& in) {
+  if (out.is_cuda() || in.is_cuda()) {
+    check_same_device(out.device(), elementwise_device(out, in));
+  }
+}
+
 }  // namespace wick

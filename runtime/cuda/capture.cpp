@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/core/thread.h"
+#include "runtime/cuda/faults.h"
 #include "runtime/cuda/launch.h"
 #include "runtime/cuda/memory.h"
 #include "wick/autograd.h"
@@ -48,7 +49,7 @@ struct CapturedGraph::State {
   ~State() {
     try {
       if (last_run) {
-        last_run->synchronize();
+        driver().wait_for(last_run->handle_.get());  // a bad index is left for the next wait
       }
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run is over either way
     }
@@ -70,6 +71,7 @@ struct CapturedGraph::State {
     const StreamGuard own(Stream(device, {queue.stream, [](void* /*stream*/) {}}));
     const ValueGuard capturing(Capture::current(), &capture);
     std::exception_ptr problem;
+    cache.empty();  // which cannot be done later, should memory run short
     driver().begin_capture(queue);
     cache.begin_capture(queue);
     try {
@@ -88,11 +90,28 @@ struct CapturedGraph::State {
     }
   }
 
+  /// Throws if the graph could tell that it is given copies.
+  void check_copyable(TensorList given) const {
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      const auto shares = [&](const Tensor& other) { return other.is_alias_of(given[i]); };
+      const bool is_written = std::ranges::count(written_inputs, i) != 0;
+      require(
+          std::ranges::none_of(is_written ? constants : written_constants, shares) &&
+              (!is_written || std::ranges::count_if(given, shares) == 1),
+          "input ", i,
+          " shares memory with another input or a constant, and the graph writes to one of them");
+      require(!reads_strides || (given[i].is_contiguous() && given[i].storage_offset() == 0),
+              "the graph uses as_strided, so input ", i,
+              " must be contiguous and start its storage");
+    }
+  }
+
   [[nodiscard]] std::vector<Tensor> replay(TensorList given) const {
     for (std::size_t i = 0; i < given.size(); ++i) {
       inputs[i].copy_(given[i]);
     }
     capture.draw();
+    index_fault();
     Launcher(device).launch(ReplayJob{.graph = handle});
     for (const auto i : written_inputs) {
       given[i].copy_(inputs[i]);
@@ -104,7 +123,9 @@ struct CapturedGraph::State {
     return results;
   }
 
-  Graph graph;  ///< holds the constants
+  Graph graph;
+  std::vector<Tensor> constants = graph.constants();
+  bool reads_strides = std::ranges::count(graph.operators(), "aten::as_strided") != 0;
   Device device;
   Capture capture;
   void* handle = nullptr;
@@ -118,7 +139,6 @@ struct CapturedGraph::State {
 
 CapturedGraph::CapturedGraph(const Graph& graph, TensorList examples) {
   const ExcludeDispatchKeyGuard guard(modes_to_leave());
-  const auto constants = graph.constants();
   require(!examples.empty(), "a captured graph needs an input, to say which GPU it is for");
   check_device(examples[0].device());
   state_ = std::make_shared<State>(graph, examples[0].device());
@@ -126,6 +146,7 @@ CapturedGraph::CapturedGraph(const Graph& graph, TensorList examples) {
     check_same_device(state_->device, example.device());
     state_->inputs.push_back(allocate_on(state_->device, example.sizes(), example.dtype()));
   }
+  const auto& constants = state_->constants;
   std::vector<std::uint32_t> versions;
   std::ranges::transform(constants, std::back_inserter(versions), version_of);
   state_->record();
@@ -159,12 +180,7 @@ std::vector<Tensor> CapturedGraph::run(TensorList inputs) const {
             " was captured as ", own.dtype(), " of sizes ", own.sizes(), ", but is ",
             inputs[i].dtype(), " of sizes ", inputs[i].sizes());
   }
-  for (const auto written : state.written_inputs) {
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      require(i == written || !inputs[i].is_alias_of(inputs[written]), "the graph writes to input ",
-              written, ", which shares memory with input ", i);
-    }
-  }
+  state.check_copyable(inputs);
   const auto stream = current_stream(state.device);
   const std::scoped_lock lock(state.mutex);
   if (state.last_run) {

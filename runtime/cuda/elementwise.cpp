@@ -11,7 +11,8 @@ constexpr std::int64_t kFewestForATail = 1 << 16;
 /// The dtype whose packs a kernel could load for this job, if the layout allows.
 std::optional<ScalarType> packed_type(const MapJob& job, std::size_t count, bool is_test) {
   std::optional<ScalarType> shared;
-  for (std::size_t i = 1; i < count; ++i) {
+  const bool has_mask = job.function.index == functor::All::index_of<functor::Where>();
+  for (std::size_t i = has_mask ? 2 : 1; i < count; ++i) {
     if (const auto& in = job.operands.at(i); in.data != nullptr) {
       if (shared.value_or(in.dtype) != in.dtype) {
         return std::nullopt;
@@ -71,6 +72,9 @@ void map_into(const Tensor& out, ArrayRef<const Tensor*> inputs, const Erased& f
   for (std::size_t i = 1; i < count; ++i) {
     const auto& in = *(all.at(i) = inputs[i - 1]);
     if (is_cpu_number(in)) {
+      if (in.is_pinned()) {  // a queued copy may have yet to write it
+        finish(launcher.queue());
+      }
       job.numbers.at(i) = Number(number_in(in));
     } else {
       job.operands.at(i) = launcher.elements(in);

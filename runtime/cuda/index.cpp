@@ -1,5 +1,6 @@
 // Indexing, sorting and joining.
 
+#include "runtime/cuda/faults.h"
 #include "runtime/cuda/launch.h"
 #include "runtime/cuda/loops.h"
 #include "runtime/cuda/memory.h"

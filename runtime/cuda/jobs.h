@@ -50,8 +50,9 @@ struct TransferJob {
 struct MapJob {
   Erased function;
   ScalarType compute = kFloat;
-  /// If set, the inputs hold this type, and each step of the walk is an aligned pack of elements.
-  /// An input whose inner step is 0 gives one element for the whole pack.
+  /// If set, the inputs hold this type, but for the bools that `Where` takes first, and each step
+  /// of the walk is an aligned pack of elements. An input whose inner step is 0 gives one element
+  /// for the whole pack.
   std::optional<ScalarType> packed = {};
   Walk walk = {};
   std::array<Elements, 4> operands{};

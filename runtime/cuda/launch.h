@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/layout.h"
+#include "runtime/cuda/jobs.h"
 #include "runtime/cuda/streams.h"
 
 namespace wick::cuda {

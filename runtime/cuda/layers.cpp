@@ -39,9 +39,19 @@ void run_lstm_gates(const Tensor& first, const Tensor& second, const Tensor& inp
 }  // namespace
 
 void softmax(const Tensor& out, const Tensor& in, std::int64_t dim, bool is_log) {
+  // A line that is not contiguous has one thread, which is too few for a long one.
+  constexpr std::int64_t kLongestAlone = 512;
+  const auto lines = lines_along(in, dim);
+  if (lines.inner > 1 && lines.length > kLongestAlone) {
+    const auto turned = in.transpose(dim, -1);
+    const auto result = allocate(turned.sizes(), out.dtype(), out.device());
+    softmax(result, turned, -1, is_log);
+    cuda::copy(out, result.transpose(dim, -1), false);
+    return;
+  }
   const Launcher launcher(out.device());
   const auto dense = in.contiguous();
-  launcher.launch(SoftmaxJob{.teams = whole_lines(lines_along(in, dim)),
+  launcher.launch(SoftmaxJob{.teams = whole_lines(lines),
                              .in = launcher.elements(dense),
                              .out = launcher.elements(out),
                              .is_log = is_log});

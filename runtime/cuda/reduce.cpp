@@ -1,3 +1,6 @@
+#include <numeric>
+
+#include "runtime/cpu/rows.h"
 #include "runtime/cuda/launch.h"
 #include "runtime/cuda/loops.h"
 #include "runtime/cuda/memory.h"
@@ -31,6 +34,28 @@ std::pair<Tensor, Lines> lined_up(const Tensor& in, std::uint64_t mask) {
   }
   return {in.permute(joined(kept, moved)).contiguous(),
           {.outer = lines.outer * lines.inner, .length = lines.length, .inner = 1}};
+}
+
+/// `in` and `mask` with the dimensions as they lie in memory, which saves copying a transposed
+/// tensor; unless that would reorder those that stay.
+std::pair<Tensor, std::uint64_t> in_memory_order(const Tensor& in, std::uint64_t mask) {
+  if (in.is_contiguous()) {
+    return {in, mask};
+  }
+  Dims order(in.sizes().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::int64_t dim) { return std::pair(-in.strides()[dim], dim); });
+  std::uint64_t moved = 0;
+  Dims kept;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (has_dim(mask, order[i])) {
+      moved |= std::uint64_t{1} << i;
+    } else if (in.sizes()[order[i]] > 1) {
+      kept.push_back(order[i]);
+    }
+  }
+  return std::ranges::is_sorted(kept) ? std::pair(in.permute(order), moved) : std::pair(in, mask);
 }
 
 /// Reduces pieces of the lines, then pieces of those results, until one is left of each.
@@ -88,9 +113,29 @@ void scan(const Launcher& launcher, const Tensor& out, const Tensor& in, const L
 void sum(const Tensor& out, const Tensor& in, std::uint64_t mask) {
   if (in.numel() == 0) {
     out.zero_();
-  } else {
-    reduce(Kind::Sum, out, {}, in, mask);
+    return;
   }
+  auto [rest, reduced] = in_memory_order(in, mask);
+  // Each group of neighbouring dimensions takes a pass of its own, the innermost first.
+  std::uint64_t group = 0;
+  bool is_closed = false;
+  for (auto dim = rest.dim(); dim-- > 0;) {
+    if (rest.sizes()[dim] == 1) {
+      continue;
+    }
+    if (!has_dim(reduced, dim)) {
+      is_closed = group != 0;
+      continue;
+    }
+    if (std::exchange(is_closed, false)) {
+      const auto partial = allocate_on(out.device(), cpu::reduced_sizes(rest.sizes(), group, true),
+                                       compute_type(in.dtype()));
+      reduce(Kind::Sum, partial, {}, rest, std::exchange(group, 0));
+      rest = partial;
+    }
+    group |= std::uint64_t{1} << dim;
+  }
+  reduce(Kind::Sum, out, {}, rest, group);
 }
 
 void extremes(const Tensor& values, const Tensor& places, const Tensor& in, std::uint64_t mask,

@@ -5,12 +5,12 @@
 
 #include "runtime/core/check.h"
 #include "runtime/cuda/capture.h"
+#include "runtime/cuda/faults.h"
 
 namespace wick::cuda {
 namespace {
 
 constinit thread_local const StreamGuard* innermost_guard = nullptr;
-constinit std::atomic<IndexFault*> known_fault = nullptr;
 
 /// The allocator may name a stream after its last user has gone, so streams are reused and never
 /// destroyed.
@@ -39,26 +39,20 @@ void waiting(const Wait& wait) {
   require(Capture::current() == nullptr,
           "this waits for the GPU, so it cannot be part of a captured graph");
   wait();
-  auto* fault = known_fault.load();
-  if (fault != nullptr && std::atomic_ref(fault->is_set).exchange(0) != 0) {
-    fail("in an earlier indexing operator on the GPU, the index ", fault->place,
-         " was out of range for dimension ", fault->dim, ", of size ", fault->size);
-  }
+  report_index_fault();
 }
 
 }  // namespace
 
-IndexFault* index_fault() {
-  static auto* const fault = [] {
-    auto* memory = driver().allocate(kHost, sizeof(IndexFault));
-    require(memory != nullptr, "cannot allocate pinned memory");
-    return known_fault = new (memory) IndexFault();
-  }();
-  return fault;
-}
-
 void finish(Queue queue) {
   waiting([&] { driver().finish(queue); });
+}
+
+void settle(Device device) noexcept {
+  try {
+    driver().finish_all(device.index());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): then no work is left either
+  }
 }
 
 void synchronize(Device device) {

@@ -1,7 +1,6 @@
 // The runtime's side of streams.
 #pragma once
 
-#include "runtime/cuda/jobs.h"
 #include "runtime/cuda/library.h"
 #include "wick/cuda.h"
 
@@ -24,7 +23,7 @@ inline Queue current_queue(Device device) {
 
 /// Waits for the queue, and throws if a kernel has met a bad index.
 void finish(Queue queue);
-/// Where kernels report one.
-IndexFault* index_fault();
+/// For destructors: waits for all of the GPU's work, and reports nothing.
+void settle(Device device) noexcept;
 
 }  // namespace wick::cuda

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/layout.h"
+#include "runtime/cuda/streams.h"
 #include "wick/io.h"
 
 namespace wick {
@@ -71,16 +72,18 @@ Tensor from_dlpack(DLManagedTensor* managed) {
   require(given.ndim >= 0 && (given.ndim == 0 || given.shape != nullptr),
           "from_dlpack: the tensor has no shape");
   const auto rank = static_cast<std::size_t>(given.ndim);
-  const auto release = [managed](void* /*data*/) {
+  const auto device = type == kDLCUDA ? Device(DispatchKey::CUDA, given.device.device_id) : kCPU;
+  const auto release = [managed, device](void* /*data*/) {
+    if (!device.is_cpu()) {  // its owner does not know which streams still use it
+      cuda::settle(device);
+    }
     if (managed->deleter != nullptr) {
       managed->deleter(managed);
     }
   };
-  return from_blob(
-      static_cast<char*>(given.data) + given.byte_offset, {given.shape, rank},
-      {given.strides, given.strides != nullptr ? rank : 0}, release,
-      TensorOptions(dtype_of(given.dtype))
-          .device(type == kDLCUDA ? Device(DispatchKey::CUDA, given.device.device_id) : kCPU));
+  return from_blob(static_cast<char*>(given.data) + given.byte_offset, {given.shape, rank},
+                   {given.strides, given.strides != nullptr ? rank : 0}, release,
+                   TensorOptions(dtype_of(given.dtype)).device(device));
 }
 
 }  // namespace wick

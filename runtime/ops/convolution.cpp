@@ -179,7 +179,7 @@ void convolve(const Shape& shape, const T* images, const T* weights, const T* bi
       });
 }
 
-/// cuBLAS takes 16-bit floats as they are, and still adds them up in float32.
+/// cuBLAS is many times quicker on 16-bit floats as they are.
 Tensor factor(const Tensor& tensor) { return tensor.is_cuda() ? tensor : widened(tensor); }
 
 /// The channels of `images` in groups, and its other two dimensions as one.

@@ -77,6 +77,7 @@ Scalar native::local_scalar(const Tensor& self) {
 
 Tensor composite::fill_(const Tensor& self, const Tensor& value) {
   require(value.dim() == 0, "the value must have no dimensions, but has the sizes ", value.sizes());
+  check_stays(self, value);
   return self.copy_(value);
 }
 

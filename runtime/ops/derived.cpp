@@ -3,9 +3,7 @@
 namespace wick {
 
 Tensor write_in_place(const Tensor& self, const Tensor& result) {
-  if (self.is_cuda() || result.is_cuda()) {
-    check_same_device(self.device(), elementwise_device(self, result));
-  }
+  check_stays(self, result);
   require(result.sizes() == self.sizes(), "cannot write a result of sizes ", result.sizes(),
           " into a tensor of sizes ", self.sizes());
   require(can_cast(result.dtype(), self.dtype()), "cannot write a ", result.dtype(),

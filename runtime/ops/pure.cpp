@@ -42,6 +42,7 @@ Tensor as_strided_copy(const Tensor& self, IntArrayRef size, IntArrayRef stride,
 Tensor as_strided_scatter(const Tensor& self, const Tensor& src, IntArrayRef size,
                           IntArrayRef stride, std::optional<std::int64_t> storage_offset) {
   check_is_plain(self);
+  check_stays(self, src);
   auto out = self.clone();
   out.as_strided(size, stride, storage_offset).copy_(src);
   return out;

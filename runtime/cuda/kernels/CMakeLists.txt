@@ -52,7 +52,7 @@ add_library(wick_cuda_kernels MODULE ${sources})
 # clang-tidy reads these sources as the tests' emulator compiles them.
 set_target_properties(wick_cuda_kernels PROPERTIES
   OUTPUT_NAME ${cuda_name} EXPORT_NAME cuda_kernels LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/runtime
-  CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY Static INSTALL_RPATH_USE_LINK_PATH ON
+  CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY Static 
   EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(wick_cuda_kernels PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime/include)
 # No kernel uses what is new in sm_90, so one pass of the front end serves both.
@@ -60,7 +60,9 @@ target_compile_options(wick_cuda_kernels PRIVATE --expt-relaxed-constexpr -Xcomp
   "$<$<NOT:$<BOOL:${CMAKE_CUDA_ARCHITECTURES}>>:--generate-code=arch=compute_80,code=[sm_80,sm_90,compute_80]>"
   $<$<BOOL:${WICK_WERROR}>:--Werror=all-warnings>)
 target_link_libraries(wick_cuda_kernels PRIVATE ${CUBLAS_LIBRARY})
-target_link_options(wick_cuda_kernels PRIVATE LINKER:--no-undefined,--exclude-libs,ALL)
+# CMake would leave out the toolkit's folder, taking the loader to know it.
+cmake_path(GET CUBLAS_LIBRARY PARENT_PATH cublas_folder)
+target_link_options(wick_cuda_kernels PRIVATE LINKER:--no-undefined,--exclude-libs,ALL,-rpath,${cublas_folder})
 
 # Linking this builds the library and lets the loader find it. It is still loaded only on first use.
 add_library(wick_cuda INTERFACE)

@@ -35,6 +35,18 @@ __global__ void map_elements(const __grid_constant__ MapJob job, const F functio
   store(job.operands[0].data + offsets[0], job.operands[0].dtype, apply(function, values));
 }
 
+/// Of an input that gives one element for the whole pack, only the first is loaded.
+template <typename In, std::size_t Length>
+__device__ Pack<In, Length> load_pack(const MapJob& job, std::size_t input, std::int64_t offset) {
+  Pack<In, Length> pack{};
+  if (const auto* data = job.operands[input].data; job.walk.inner_step(input) != 0) {
+    pack = *typed<Pack<In, Length>>(data + offset);
+  } else if (data != nullptr) {
+    pack.items[0] = *typed<In>(data + offset);
+  }
+  return pack;
+}
+
 template <typename F, typename In, typename Out>
 __global__ void map_packs(const __grid_constant__ MapJob job, const F function) {
   using T = Computed<In>;
@@ -45,14 +57,19 @@ __global__ void map_packs(const __grid_constant__ MapJob job, const F function) 
     return;
   }
   const auto offsets = job.walk.offsets<kInputs + 1>(index);
-  // Every load is under way before any of them is needed.
+  // Every load is under way before any of them is needed, so a mask, which is converted, comes
+  // last.
   std::array<Pack<In, kLength>, kInputs> packs{};
 #pragma unroll
-  for (std::size_t i = 1; i <= kInputs; ++i) {
-    if (const auto* data = job.operands[i].data; job.walk.inner_step(i) != 0) {
-      packs[i - 1] = *typed<Pack<In, kLength>>(data + offsets[i]);
-    } else if (data != nullptr) {
-      packs[i - 1].items[0] = *typed<In>(data + offsets[i]);
+  for (std::size_t i = kInputs; i > 0; --i) {
+    if (std::is_same_v<F, functor::Where> && i == 1) {
+      const auto mask = load_pack<bool, kLength>(job, i, offsets[i]);
+#pragma unroll
+      for (std::size_t k = 0; k < kLength; ++k) {
+        packs[0].items[k] = convert<In>(mask.items[k]);
+      }
+    } else {
+      packs[i - 1] = load_pack<In, kLength>(job, i, offsets[i]);
     }
   }
   Pack<Out, kLength> results{};

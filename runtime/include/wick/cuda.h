@@ -33,6 +33,7 @@ class WICK_API Event {
 
  private:
   friend class Stream;
+  friend class CapturedGraph;
   Event(Device device, std::shared_ptr<void> handle)
       : device_(device), handle_(std::move(handle)) {}
 

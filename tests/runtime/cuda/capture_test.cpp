@@ -56,8 +56,8 @@ TEST_F(GpuCapture, WritesWhatTheGraphWritesOnlyWhenItRuns) {
   EXPECT_THAT(values(captured({x, y})[0].cpu()), ElementsAre(7, 7));
   EXPECT_THAT(values(x.cpu()), ElementsAre(4, 4));
   EXPECT_THAT(error_from([&] { return saved.get(); }), HasSubstr("overwritten"));
-  EXPECT_THAT(error_from([&] { return captured({x, x}); }),
-              HasSubstr("shares memory with input 1"));
+  EXPECT_THAT(error_from([&] { return captured({x, x}); }), HasSubstr("input 0 shares memory"));
+  EXPECT_THAT(error_from([&] { return captured({x, total}); }), HasSubstr("input 1 shares memory"));
 }
 
 TEST_F(GpuCapture, DrawsNewNumbersInEachRunAsTheFunctionWould) {
@@ -88,12 +88,30 @@ TEST_F(GpuCapture, RefusesWhatItCouldNotRepeatAndGoesOn) {
   EXPECT_THAT(values(captured(x)[0].cpu()), ElementsAre(2, 2, 2, 2));
 }
 
+TEST_F(GpuCapture, RefusesInputsWhoseStridesItWouldRead) {
+  const auto x = ones({2, 2}, kCUDA);
+  const cuda::CapturedGraph captured(quietly_traced([](T y) { return y.as_strided({3}, {1}); }, x),
+                                     x);
+  EXPECT_EQ(captured(x)[0].sum().item<double>(), 3);
+  EXPECT_THAT(error_from([&] { return captured(x.t()); }), HasSubstr("must be contiguous"));
+}
+
+TEST_F(GpuCapture, LeavesABadIndexToBeReportedAfterItIsGone) {
+  const auto index = tensor({0, 1}, kCUDA);
+  const auto graph = quietly_traced([](T places) { return places.gather(0, places); }, index);
+  const auto picked = cuda::CapturedGraph(graph, index)(index * 7)[0];
+  EXPECT_THAT(error_from([&] { return picked.cpu(); }), HasSubstr("the index 7"));
+}
+
 TEST_F(GpuCapture, GivesItsMemoryBack) {
   const auto x = ones({64, 64}, kCUDA);
   const auto graph = quietly_traced([](T y) { return y.mm(y); }, x);
   cuda::empty_cache();
   const auto before = cuda::memory_stats();
-  EXPECT_EQ(cuda::CapturedGraph(graph, x)(x)[0][1][2].item<double>(), 64);
+  for (int round = 0; round < 10; ++round) {
+    EXPECT_EQ(cuda::CapturedGraph(graph, x)(x)[0][1][2].item<double>(), 64);
+    EXPECT_LT(cuda::memory_stats().reserved - before.reserved, 64 << 20);
+  }
   cuda::empty_cache();
   EXPECT_EQ(cuda::memory_stats().reserved, before.reserved);
 }

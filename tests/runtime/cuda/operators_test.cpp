@@ -1,6 +1,7 @@
 // The GPU's results and gradients against the CPU's.
 
 #include <random>
+#include <thread>
 
 #include "tests/runtime/cuda/gpu.h"
 
@@ -97,7 +98,8 @@ TEST_F(GpuOperators, MatchElementwiseForEachDtypeAndLayout) {
   const std::vector<TensorFunction> functions{
       [](T a, T b) { return std::tuple(a + b, a * b, a / b, a * 3, a.maximum(b), a.minimum(b)); },
       [](T a, T b) {
-        return std::tuple(a == b, a != b, a < b, a <= 1, a > 0.5, where(a > b, a, b));
+        return std::tuple(a == b, a != b, a < b, a <= 1, a > 0.5, where(a > b, a, b),
+                          a.masked_fill(b > 0, 2));
       },
       [](T a, T b) { return std::tuple(a - b, 2 - a, a.abs(), -a, a.sign(), a.relu(), a.pow(2)); },
       [](T a, T b) {
@@ -164,6 +166,15 @@ TEST_F(GpuOperators, ReduceAlongAnyDimensions) {
     }
   }
   check([](T x) { return std::tuple(x.sum(0), x.sum(1), x.cumsum(0)); }, {sample({0, 3})});
+  for (const auto& x :
+       {sample({2, 3, 4, 1, 5, 3}), sample({4, 3, 2, 5, 1, 3}).permute({2, 1, 0, 4, 3, 5})}) {
+    check(
+        [](T y) {
+          return std::tuple(y.sum({0, 2, 5}), y.sum({0, 2, 4}, true), y.sum(3),
+                            y.sum({0, 1, 3, 5}));
+        },
+        {x}, 1);
+  }
 }
 
 TEST_F(GpuOperators, ReduceLongLinesInSeveralPasses) {
@@ -199,6 +210,9 @@ TEST_F(GpuOperators, MatchSoftmaxAndLayerNorm) {
             {sample({length, 3}, dtype), sample({length}, dtype), sample({length}, dtype)}, 2);
     }
   }
+  const auto tall = full({60'000, 2}, -2.3);
+  tall[0].zero_();
+  check([](T x) { return x.softmax(0).sum(0); }, {tall}, 4);
   check([](T x, T w) { return layer_norm(x, {4, 6}, w).softmax(0); },
         {trainable({5, 4, 6}), trainable({4, 6})}, 8);
 }
@@ -367,6 +381,8 @@ TEST_F(GpuOperators, RefuseToMixDevices) {
       [&] { return here[0][0].div_(there[0][0]); },
       [&] { return add_out(here, there, there); },
       [&] { return where(here > 0, there, 0); },
+      [&] { return here.fill_(there[0][0]); },
+      [&] { return as_strided_scatter(here, there, {2, 2}, {2, 1}); },
       [&] { return here.mm(there); },
       [&] { return addmm(here, there, there); },
       [&] { return cat({here, there}); },
@@ -405,6 +421,10 @@ TEST_F(GpuOperators, ReportABadIndexAtTheNextWaitAndGoOn) {
   EXPECT_THAT(values(picked.cpu()), ElementsAre(1, 0));
   EXPECT_THAT(error_from([&] { return x.scatter_add(0, -bad, x).sum().item(); }),
               HasSubstr("out of range"));
+  // Another thread's wait does not keep it from this one.
+  const auto again = x.gather(0, bad);
+  std::jthread([] { EXPECT_NE(error_from([] { cuda::synchronize(); }), ""); }).join();
+  EXPECT_THAT(error_from([&] { return again.cpu(); }), HasSubstr("the index 3"));
   EXPECT_THAT(error_from([&] { return bad % (bad - 1); }), HasSubstr("integer division by zero"));
 }
 

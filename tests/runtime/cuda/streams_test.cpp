@@ -28,19 +28,21 @@ TEST_F(GpuStreams, AreChosenByNestedGuardsOnEachThread) {
 
 TEST_F(GpuStreams, WaitForEachOtherAndKeepTheMemoryThatTheyUse) {
   const cuda::Stream side;
-  Tensor doubled;
-  {
-    const auto x = full({1000}, 2.0, kCUDA);
-    side.wait(cuda::current_stream());
-    const cuda::StreamGuard guard(side);
-    doubled = x * 2;
+  for (const bool is_lent : {false, true}) {
+    Tensor doubled;
+    {
+      const auto x = full({1000}, 2.0, kCUDA);
+      side.wait(cuda::current_stream());
+      const cuda::StreamGuard guard(side);
+      doubled = (is_lent ? from_dlpack(to_dlpack(x)) : x) * 2;
+    }
+    // This would take the place of x, which the other stream has yet to read.
+    EXPECT_EQ(full({1000}, -1.0, kCUDA).sum().item<double>(), -1000);
+    const auto done = side.record();
+    cuda::current_stream().wait(done);
+    EXPECT_EQ(doubled.sum().item<double>(), 4000);
+    EXPECT_TRUE(done.query());
   }
-  // This would take the place of x, which the other stream has yet to read.
-  EXPECT_EQ(full({1000}, -1.0, kCUDA).sum().item<double>(), -1000);
-  const auto done = side.record();
-  cuda::current_stream().wait(done);
-  EXPECT_EQ(doubled.sum().item<double>(), 4000);
-  EXPECT_TRUE(done.query());
 }
 
 TEST_F(GpuStreams, TimeTheWorkBetweenEvents) {
@@ -59,6 +61,7 @@ TEST_F(GpuStreams, CopyPinnedMemoryWithoutWaiting) {
   back.copy_(arrived * 2, true);
   cuda::synchronize();
   EXPECT_TRUE(back.equal((host + 1) * 2));
+  EXPECT_EQ((arrived * back[0].copy_(arrived[4], true))[0].item<double>(), 5);
   // Ordinary memory is never left to be written later.
   EXPECT_TRUE(arrived.to(kCPU, true).equal(host + 1));
   EXPECT_THAT(error_from([&] { return arrived.pin_memory(); }), HasSubstr("only a CPU tensor"));
