@@ -3,10 +3,9 @@
 
 #include "runtime/io/safetensors.h"
 
-#include <nlohmann/json.hpp>
-
 #include "runtime/core/files.h"
 #include "runtime/core/layout.h"
+#include "runtime/io/json.h"
 
 namespace wick {
 namespace io {
@@ -62,11 +61,7 @@ Entry read_entry(const std::string& name, const Json& json) try {
 
 /// In the order of their bytes.
 std::vector<Entry> read_header(const std::string& text, Metadata& metadata) try {
-  const auto header =
-      Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-        require(depth <= 3, "its header is nested too deeply");
-        return true;
-      });
+  const auto header = parse_json(text, 3, "its header");
   std::vector<Entry> entries;
   for (const auto& [name, json] : header.get_ref<const Json::object_t&>()) {
     if (name != kMetadataKey) {

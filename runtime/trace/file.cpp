@@ -2,11 +2,12 @@
 // docs/runtime-tracing.md has the format.
 
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <utility>
 
 #include "runtime/core/files.h"
 #include "runtime/core/layout.h"
 #include "runtime/dispatch/values.h"
+#include "runtime/io/json.h"
 #include "runtime/io/safetensors.h"
 #include "runtime/trace/graph.h"
 #include "wick/schema.h"
@@ -24,6 +25,8 @@ constexpr int kDeepestJson = 32;
 constexpr std::size_t kMostValues = 10'000'000;
 constexpr const char* kProgramKey = "wick.graph";
 constexpr const char* kChecksumKey = "wick.checksum";
+constexpr const char* kMakePerTensor = "aten::_make_per_tensor_quantized_tensor";
+constexpr const char* kMakePerChannel = "aten::_make_per_channel_quantized_tensor";
 
 /// FNV-1a of the program, and of each tensor's name, dtype, sizes and bytes.
 std::string checksum_of(const std::string& program, const NamedTensors& tensors) {
@@ -166,6 +169,17 @@ std::string breaks_of(const std::string& name, const schema::Schema& saved) {
   }
 }
 
+/// The library's own conversions would take 0.5 or 1e300 too.
+template <typename Integer>
+Integer whole(const Json& json) {
+  require(json.is_number_unsigned()
+              ? std::in_range<Integer>(json.get<std::uint64_t>())
+              : json.is_number_integer() && std::in_range<Integer>(json.get<std::int64_t>()),
+          "it is damaged: expected a whole number within range, but found ",
+          json.dump().substr(0, 40));
+  return json.get<Integer>();
+}
+
 class Reader {
  public:
   Reader(const Json& schemas, NamedTensors tensors) : tensors_(std::move(tensors)) {
@@ -196,7 +210,7 @@ class Reader {
 
  private:
   std::size_t count(const Json& json) {
-    const auto more = json.get<std::size_t>();
+    const auto more = whole<std::size_t>(json);
     require(more <= kMostValues && (value_count_ += more) <= kMostValues, "a graph may have ",
             kMostValues, " values");
     return more;
@@ -231,7 +245,11 @@ class Reader {
     return operand.kind == Kind::List ? IValue(items) : operand.literal;
   }
 
+  /// Calls a recipe. Other operators could make a small file take any time or memory to load.
   static IValue made_by(const Node& node) {
+    const auto& name = node.op->name();
+    require(!name.starts_with("aten::") || name == kMakePerTensor || name == kMakePerChannel,
+            "it is damaged: no constant is made by ", name);
     Stack stack;
     std::ranges::transform(node.arguments, std::back_inserter(stack), fixed);
     node.op->call_boxed(stack);
@@ -243,7 +261,8 @@ class Reader {
       return json.get<bool>();
     }
     if (json.is_number()) {
-      return json.is_number_float() ? Scalar(json.get<double>()) : Scalar(json.get<std::int64_t>());
+      return json.is_number_float() ? Scalar(json.get<double>())
+                                    : Scalar(whole<std::int64_t>(json));
     }
     if (!json.is_object()) {
       return json.is_null() ? IValue() : IValue(json.get<std::string>());
@@ -276,7 +295,9 @@ class Reader {
     for (const auto& [key, kind] :
          {std::pair("value", Kind::Value), {"constant", Kind::Constant}, {"size", Kind::Size}}) {
       if (json.contains(key)) {
-        return {.kind = kind, .index = json[key], .dim = json.value("dim", std::int64_t{0})};
+        return {.kind = kind,
+                .index = whole<std::size_t>(json[key]),
+                .dim = whole<std::int64_t>(json.value("dim", Json(0)))};
       }
     }
     return {.literal = literal(json)};
@@ -291,12 +312,8 @@ Graph read_graph(std::istream& in) try {
   Metadata metadata;
   auto tensors = io::read_safetensors(in, metadata);
   require(metadata.contains(kProgramKey), "it holds tensors, but no graph");
-  const auto json = Json::parse(metadata[kProgramKey],
-                                [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
-                                  require(depth <= kDeepestJson, "it is nested too deeply");
-                                  return true;
-                                });
-  const int format = json.at("format");
+  const auto json = io::parse_json(metadata[kProgramKey], kDeepestJson, "it");
+  const auto format = whole<int>(json.at("format"));
   require(format == kFormat, "it has format ", format, ", and this version of Wick reads format ",
           kFormat);
   require(metadata[kChecksumKey] == checksum_of(metadata[kProgramKey], tensors),
@@ -319,10 +336,9 @@ std::optional<Recipe> recipe_for(const IValue& constant) {
   }
   const auto& q = constant.to_tensor();
   if (q.qscheme() == kPerTensorAffine) {
-    return Recipe{.op = "aten::_make_per_tensor_quantized_tensor",
-                  .arguments = {q.int_repr(), q.q_scale(), q.q_zero_point()}};
+    return Recipe{.op = kMakePerTensor, .arguments = {q.int_repr(), q.q_scale(), q.q_zero_point()}};
   }
-  return Recipe{.op = "aten::_make_per_channel_quantized_tensor",
+  return Recipe{.op = kMakePerChannel,
                 .arguments = {q.int_repr(), q.q_per_channel_scales(), q.q_per_channel_zero_points(),
                               q.q_per_channel_axis()}};
 }

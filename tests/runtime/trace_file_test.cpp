@@ -67,6 +67,34 @@ TEST(TraceFile, ACutOrChangedFileIsAClearError) {
   EXPECT_THAT(error_from([&] { return Graph::load(file.path); }), HasSubstr("no graph"));
 }
 
+/// The error from a file that holds this program and no tensor, and whose checksum is right.
+std::string error_for(const std::string& program) {
+  std::uint64_t hash = 0xCBF29CE484222325U;
+  for (const char byte : program) {
+    hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3U;
+  }
+  const ScratchFile file;
+  save_safetensors(file.path, {},
+                   {{"wick.graph", program}, {"wick.checksum", std::to_string(hash)}});
+  return error_from([&] { return Graph::load(file.path); });
+}
+
+TEST(TraceFile, AProgramThatWickDidNotWriteIsRefusedQuickly) {
+  const auto error = [](const std::string& inputs, const std::string& output) {
+    return error_for(R"({"format": 1, "constants": [], "nodes": [], "inputs": )" + inputs +
+                     R"(, "outputs": [)" + output +
+                     R"(], "schemas": {"aten::neg": "aten::neg(Tensor self) -> Tensor"}})");
+  };
+  EXPECT_EQ(error("1", R"({"value": 0})"), "");
+  EXPECT_THAT(error("1e300", ""), HasSubstr("expected a whole number"));
+  EXPECT_THAT(error("1", R"({"value": 0.5})"), HasSubstr("expected a whole number"));
+  EXPECT_THAT(error("1", "18446744073709551615"), HasSubstr("expected a whole number"));
+  EXPECT_THAT(error("10000001", ""), HasSubstr("may have 10000000 values"));
+  EXPECT_THAT(error("1", std::string(31, '[') + std::string(31, ']')), HasSubstr("too deeply"));
+  EXPECT_THAT(error("1", R"({"op": "aten::neg", "arguments": [{"number": 1}]})"),
+              HasSubstr("no constant is made by aten::neg"));
+}
+
 TEST(TraceFile, LoadsAfterACompatibleChangeAndExplainsABreak) {
   const ScratchFile file;
   {
