@@ -1,12 +1,34 @@
 #include "ci_tools/config/toml_table.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "ci_tools/error.h"
 
 namespace wick::ci {
+namespace {
+
+/// toml++ limits the nesting of values, but overflows the stack on a key such as a.a.a.a...
+void refuse_deep_keys(std::string_view text, const std::string& name) {
+  constexpr int kMaxParts = 32;
+  if (std::ranges::count(text, '.') < kMaxParts) {
+    return;
+  }
+  static const RE2 kDeepKey(
+      fmt::format(R"re((?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){{{}}})re",
+                  kMaxParts),
+      RE2::Latin1);
+  if (re2::StringPiece found;
+      kDeepKey.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, &found, 1)) {
+    throw LimitError(fmt::format("{}:{}: more than {} names are joined by dots", name,
+                                 1 + std::count(text.data(), found.data(), '\n'), kMaxParts));
+  }
+}
+
+}  // namespace
 
 toml::table parse_toml(std::string_view text, const std::string& name) {
+  refuse_deep_keys(text, name);
   try {
     return toml::parse(text, name);
   } catch (const toml::parse_error& error) {

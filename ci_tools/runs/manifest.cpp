@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <set>
 
 #include "ci_tools/error.h"
@@ -146,6 +147,20 @@ std::vector<Job> read_jobs(const Fields& fields) {
   return jobs;
 }
 
+/// As git spells them, since a change to a file that is not recognized could be excused.
+std::vector<std::string> plain_paths(const std::vector<std::string>& paths) {
+  std::vector<std::string> plain;
+  for (const auto& path : paths) {
+    for (const auto line : split(path, "\r\n")) {
+      const auto normal = std::filesystem::path(replace_all(line, "\\", "/")).lexically_normal();
+      if (normal.has_relative_path()) {
+        plain.push_back(normal.relative_path());
+      }
+    }
+  }
+  return plain;
+}
+
 /// Leaves out the fields that say nothing.
 Json without_blanks(const Json& object) {
   auto kept = Json::object();
@@ -198,7 +213,9 @@ Run parse_manifest(std::string_view text) {
   run.branch = fields.text("branch");
   run.parent = fields.commit("parent");
   run.landed_pull = fields.number("landed_pull", 0);
-  run.changed_files = fields.texts("changed_files");
+  if (const auto paths = fields.texts("changed_files")) {
+    run.changed_files = plain_paths(*paths);
+  }
   run.jobs = read_jobs(fields);
   run.evidence = fields.text("evidence");
   return run;

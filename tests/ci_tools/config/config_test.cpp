@@ -52,6 +52,19 @@ TEST(Config, ReadsAFileSavedOnWindows) {
             3);
 }
 
+TEST(Config, AKeyOfEndlessPartsIsRefused) {
+  for (const std::string part : {".a", " . 'a.b'", R"(."a\"")"}) {
+    std::string key = "a";
+    for (int i = 0; i < 100'000; ++i) {
+      key += part;
+    }
+    for (const auto& line : {key + " = 1", "[" + key + "]"}) {
+      EXPECT_EQ(error_of([&] { return parse_config("\n" + line, "wick.toml"); }),
+                "wick.toml:2: more than 32 names are joined by dots");
+    }
+  }
+}
+
 TEST(Config, AMistakeGetsItsFileLineAndReason) {
   const std::string head = "[[pattern]]\nid = 'x'\n";
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{

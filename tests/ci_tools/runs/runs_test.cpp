@@ -34,6 +34,15 @@ TEST(Manifest, ReadsWhatPeopleAndScriptsWrite) {
   EXPECT_FALSE(run.changed_files);
 }
 
+TEST(Manifest, ReadsNumbersAndPathsAsOtherSystemsWriteThem) {
+  const auto run = parse_manifest(
+      R"({"changed_files": ["./wick.toml", "src\\a.c\r", "", "b.c\nc d.c\n"], "landed_pull": 17.0,
+          "jobs": [{"name": "a", "status": "passed", "seconds": 61.7}]})");
+  EXPECT_THAT(*run.changed_files, ElementsAre("wick.toml", "src/a.c", "b.c", "c d.c"));
+  EXPECT_EQ(run.landed_pull, 17);
+  EXPECT_EQ(run.jobs.at(0).seconds, 61);
+}
+
 TEST(Manifest, AMistakeNamesItsField) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"{\n,", "it is not valid JSON: parse error at line 2"},
