@@ -1,12 +1,8 @@
 // Parses its input, and compares the two halves of one that has a NUL.
 
-#include <cstdint>
-#include <cstdlib>
-#include <iostream>
-
+#include "tests/fuzz/fuzzer.h"
 #include "tests/schema/properties.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace wick::schema;
   const std::string_view input(data, size);
