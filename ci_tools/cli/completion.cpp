@@ -97,6 +97,7 @@ std::string bash_offer(const Parameter& parameter) {
 
 std::string bash_case(const Command& command) {
   std::vector<std::string> names;
+  names.reserve(command.commands.size());
   for (const auto& below : command.commands) {
     names.push_back(below.name());
   }
