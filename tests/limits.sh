@@ -40,7 +40,7 @@ logs() {
   check "a line past 4,096 bytes" 200 0 'x ... x' classify --format json < <(printf 'a.c:1:2: error: %s\n' "$(copies x 5000)")
   check "two million errors" 200 0 "too many errors" classify < <(seq -f 'a.c:1:2: error: number %.0f' 2000000)
   check "16 MiB of failures" 200 0 "too many errors" classify \
-    < <(seq -f "a.c:1:2: error: number %.0f$(printf '\n    1 | %s' "$(copies 'word ' 800)"{,,,,,,,,,})" 1900)
+    < <(seq -f "a.c:1:2: error: number %.0f $(copies 'word ' 800)$(printf '\n    1 | %s' "$(copies 'word ' 100)"{,,,,,,,,,})" 1900)
   check "a million failed steps" 200 0 "too many errors" classify \
     < <(repeat $'##[group]Run make\n##[endgroup]\nno\n##[error]Process completed with exit code 1.' 80M)
   check "a million passed steps" 200 0 "$found" classify \

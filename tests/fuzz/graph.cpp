@@ -70,7 +70,7 @@ std::string edited_program(std::string_view edits) {
     return Json::parse(metadata.at("wick.graph"));
   }();
   auto odd = Json::parse(R"([-1, 3, 4, 64, 0.5, 1e300, 4294967296, 9223372036854775807,
-      -9223372036854775808, "", "5", "6", "7", "8", "9", "meta", "cuda:9", "nan", [], [[]], {},
+      -9223372036854775808, "", "5", "6", "7", "8", "9", "meta", "cpu:9", "nan", [], [[]], {},
       {"undefined": true}, {"number": 2}, {"number": true}, {"size": 0, "dim": -9}])");
   auto program = original;
   for (edits = edits.substr(0, 32); edits.size() >= 4; edits.remove_prefix(4)) {
