@@ -20,8 +20,9 @@ void refuse_deep_keys(std::string_view text, const std::string& name) {
       RE2::Latin1);
   if (re2::StringPiece found;
       kDeepKey.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, &found, 1)) {
+    const auto before = text.substr(0, static_cast<std::size_t>(found.data() - text.data()));
     throw LimitError(fmt::format("{}:{}: more than {} names are joined by dots", name,
-                                 1 + std::count(text.data(), found.data(), '\n'), kMaxParts));
+                                 1 + std::ranges::count(before, '\n'), kMaxParts));
   }
 }
 
