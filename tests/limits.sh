@@ -69,22 +69,28 @@ reports() {
   local bad='<testcase name="t"><failure message="the cause"/></testcase>'
   suite() { echo '<testsuite>' && yes "$1" | head -n "$2" && echo "$bad</testsuite>"; }
   check "JUnit of 250 MiB" 2500 0 "the cause" classify < <(suite '<testcase classname="gears.Spare" name="has_teeth" time="0.1"/>' 4000000)
+  check "JUnit of a million failures" 1000 0 "too many" classify < <(suite "$bad" 1000000)
   check "JUnit past 256 MiB" 700 2 "limit of 256 MiB" classify < <(suite '<testcase name="t"/>' 100000000)
   nested() { copies '<testsuite>' "$1" && echo "$bad" && copies '</testsuite>' "$1"; }
   check "XML 100 deep" 200 0 "the cause" classify < <(nested 98)
   check "XML a million deep" 300 2 "100 deep" classify < <(nested 1000000)
   circle() { printf '[' && yes "{\"message\":\"$(copies 'Compiling a file\n' 10)\",\"type\":\"out\"}," | head -n "$1" && printf '%s' '{"message":"a.c:1:2: error: the cause\n","type":"out"}]'; }
+  check "CircleCI's JSON of 240 MiB" 2500 0 "$found" classify < <(circle 1200000)
   check "CircleCI's JSON past 256 MiB" 700 2 "limit of 256 MiB" classify < <(circle 100000000)
 }
 
 runs() {
   mkdir run && cause >run/a.log
   manifest() { echo '{"commit": "c1", "jobs": [' && seq -f "{\"name\": \"job %.0f\", $1}," "$2" && echo '{"name": "last", "status": "failed", "log": "a.log"}]}'; }
+  manifest '"status": "passed"' 1500000 >run/run.json
+  check "a run.json of 63 MiB" 3000 1 "the cause" triage run
   manifest '"status": "passed"' 100000 >run/run.json
   check "recording 100,000 jobs" 500 0 "Recorded 1 run" record --db many.db run
   manifest '"status": "failed", "log": "a.log"' 20000 >run/run.json
   check "20,000 failed jobs" 500 1 "20001 jobs failed" triage --format markdown run
   check_size "20,000 failed jobs"
+  { echo '{"jobs": [], "more": {' && seq -f '"key %.0f": {},' 3000000 && echo '"": 0}}'; } >run/run.json
+  check "a run.json of three million keys" 3000 0 "Recorded" record --db keys.db run
   manifest '"status": "passed"' 1700000 >run/run.json
   check "a run.json past 64 MiB" 200 2 "larger than 64 MiB" triage run
   deep() { echo "{\"jobs\": [], \"more\": $(copies '[' "$1")$(copies ']' "$1")}"; }
@@ -121,6 +127,8 @@ settings() {
   use "5,000 patterns" 500 0 "$found"
   printf '[[pattern]]\nid = "p"\nmatch = "%s"\n' "$(copies '(gear|cog)' 100000)" >settings.toml
   use "a pattern of a megabyte" 500 2 "not a usable regular expression"
+  printf '[[pattern]]\nid = "p"\nmatch = "%s"\n' "$(copies '(?:' 100000)wobbles$(copies ')' 100000)" >settings.toml
+  use "a pattern nested 100,000 deep" 500 0 "$found"
 }
 
 schemas() {

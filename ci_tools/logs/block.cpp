@@ -198,6 +198,7 @@ std::optional<Block> match_block(const PatternSet& patterns, const Rule& rule, c
   if (!BlockReader(patterns, window, block).read()) {
     return std::nullopt;
   }
+  block.last = std::max(block.last, block.quoted);  // a body found by name ends before the match
   return block;
 }
 

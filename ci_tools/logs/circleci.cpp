@@ -20,15 +20,18 @@ std::string circleci_text(std::string_view json) {
   using Json = nlohmann::json;
   std::string text;
   try {
-    const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      return depth <= 2;
-    };
-    for (const auto& entry : Json::parse(json, is_shallow)) {
+    // Each entry is dropped once it is read: keeping them would take quadratic time.
+    using Event = Json::parse_event_t;
+    std::ignore = Json::parse(json, [&](int depth, Event event, Json& entry) {
+      if (depth != 1 || event == Event::object_start) {
+        return depth <= 2;
+      }
       text += entry.value("message", "");
       if (entry.value("truncated", false)) {
         text += "\nLog truncated\n";
       }
-    }
+      return false;
+    });
   } catch (const Json::exception&) {
     throw Error("it starts like CircleCI's JSON output, but is cut short or malformed");
   }

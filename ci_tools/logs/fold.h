@@ -7,6 +7,9 @@
 
 namespace wick::ci {
 
+/// The most failures that are kept of one log or report.
+inline constexpr std::size_t kMaxFailures = 2000;
+
 /// Whether a failure of this kind accounts for a process that died of a signal.
 bool can_kill(Kind kind);
 

@@ -78,6 +78,9 @@ class Walker : public pugi::xml_tree_walker {
     }
     if (is_one_of<std::string_view>(node.name(), {"failure", "error"}) &&
         is_one_of<std::string_view>(node.parent().name(), {"testcase", "testsuite"})) {
+      if (failures_.size() == kMaxFailures) {
+        return false;
+      }
       failures_.push_back(read_failure(node, lines_));
     }
     return true;
@@ -111,8 +114,10 @@ Findings read_junit(std::string_view xml) {
                             LineCounter(xml).line_at(result.offset), result.description()));
   }
   Walker walker(xml);
-  document.traverse(walker);
   Findings findings;
+  if (!document.traverse(walker)) {
+    findings.incomplete = "it holds too many errors to keep them all";
+  }
   findings.failures = walker.take();
   fold_repeats(findings.failures);
   return findings;
@@ -120,6 +125,7 @@ Findings read_junit(std::string_view xml) {
 
 void merge_report(Findings& log, Findings report) {
   auto& failures = log.failures;
+  log.incomplete = log.incomplete.empty() ? report.incomplete : log.incomplete;
   if (report.failures.empty()) {
     return;
   }

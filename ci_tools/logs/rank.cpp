@@ -17,7 +17,6 @@
 namespace wick::ci {
 namespace {
 
-constexpr std::size_t kMaxFailures = 2000;
 constexpr double kTailScore = 17;
 /// From this weight on a hint is a line that calls itself an error.
 constexpr int kErrorWeight = 40;

@@ -344,7 +344,8 @@ RequiredLiterals required_literals(std::string_view expression) {
     const auto flags = expression.substr(at + 2, run_length(expression, at + 2, is_letter));
     required.ignore_case = required.ignore_case || contains(flags, "i");
   }
-  if (contains(expression, "\\Q")) {
+  // The parser below recurses on each group.
+  if (contains(expression, "\\Q") || std::ranges::count(expression, '(') > 200) {
     return required;
   }
   const auto facts = Parser(expression, required.ignore_case).alternation();

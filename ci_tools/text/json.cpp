@@ -9,14 +9,17 @@ namespace wick::ci {
 Json parse_json(std::string_view text) {
   static constexpr int kMaxDepth = 32;
   try {
-    // The sorted kind of object, since adding a key to the other takes time in proportion to its
-    // size.
-    return nlohmann::json::parse(text, [](int depth, auto /*event*/, auto& /*value*/) {
-      if (depth > kMaxDepth) {
+    // The first pass keeps nothing: with a callback, keeping a list of objects takes quadratic
+    // time.
+    std::ignore = nlohmann::json::parse(text, [](int depth, auto event, auto& /*value*/) {
+      if (depth >= kMaxDepth && event != nlohmann::json::parse_event_t::key) {
         throw LimitError(fmt::format("it nests more than {} deep", kMaxDepth));
       }
-      return true;
+      return false;
     });
+    // The sorted kind of object, since adding a key to the other takes time in proportion to its
+    // size.
+    return nlohmann::json::parse(text);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw Error(

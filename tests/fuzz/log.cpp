@@ -41,7 +41,7 @@ void try_log(std::string_view log) {
   const auto lines = std::ranges::count(log, '\n') + 1;
   for (const auto& failure : found.failures) {
     must_hold(1 <= failure.first_line && failure.first_line <= failure.line &&
-              std::max(failure.line, failure.last_line) <= lines);
+              failure.line <= failure.last_line && failure.last_line <= lines);
     must_hold(!failure.signature.empty() && failure.text.find_first_of("\r\n\x1b") == npos);
   }
   switch (log.size() % 8) {

@@ -29,6 +29,18 @@ TEST(Config, APatternNeedsNoLiteral) {
             "x");
 }
 
+TEST(Config, ABlockThatIsFoundByNameHoldsItsQuotedLine) {
+  const auto failure = first_failure(R"(
+[[pattern]]
+id = "x"
+match = '^gear (?P<test>\d+) wobbles'
+from = '^turning (?P<test>\d+)'
+block = "indented")",
+                                     "turning 7\n  slowly\ngear 7 wobbles\n");
+  EXPECT_THAT((std::vector{failure.first_line, failure.line, failure.last_line}),
+              ElementsAre(1, 3, 3));
+}
+
 TEST(Config, OverridesPartOfAPattern) {
   const auto failure =
       first_failure("[[pattern]]\nid = 'gcc.error'\nkind = 'lint'", "a.c:1:1: error: no\n");
