@@ -22,7 +22,7 @@ set_property(TARGET PkgConfig::RE2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
 # What it takes to read and check patterns, which the build itself does too.
 set(pattern_sources
-  config/toml_table.cpp
+  text/toml_table.cpp
   patterns/expression.cpp
   patterns/literals.cpp
   patterns/load.cpp

@@ -44,8 +44,11 @@ fi
 
 files '*.cpp' '*.h' '*.cu' '*.cuh' | xargs clang-format-19 --dry-run --Werror
 files dev .ci/run '*.sh' | xargs shellcheck --external-sources --source-path=SCRIPTDIR:.
+scripts/layers.sh
 actionlint=$(command -v actionlint || from_conda actionlint actionlint)
 tests/actions.sh "$actionlint"
+# Without actionlint on the path, this test leaves the written workflows unchecked.
+PATH=$(dirname "$actionlint"):$PATH ctest --preset release -R Interface.init >/dev/null
 "$ruff" format --quiet --no-cache --diff
 "$ruff" check --quiet --no-cache
 files 'bench/*.py' 'examples/*.py' | xargs mypy --strict --ignore-missing-imports --cache-dir build/mypy --no-error-summary

@@ -31,7 +31,10 @@ packages_for() {
         clang-tidy-19:program:clang-tidy-19 libomp-19-dev:header:omp.h \
         shellcheck:program:shellcheck mypy:program:mypy
       ;;
-    fuzz) echo clang-19:program:clang++-19 libclang-rt-19-dev:header:fuzzer/FuzzedDataProvider.h ;;
+    fuzz)
+      echo clang-19:program:clang++-19 libclang-rt-19-dev:header:fuzzer/FuzzedDataProvider.h \
+        libomp-19-dev:header:omp.h python3:program:python3
+      ;;
     bench)
       echo git:program:git hyperfine:program:hyperfine jq:program:jq xz-utils:program:xz \
         time:program:/usr/bin/time libbenchmark-dev:module:benchmark

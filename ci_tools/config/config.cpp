@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "ci_tools/config/toml_table.h"
 #include "ci_tools/input/reader.h"
 #include "ci_tools/patterns/builtin.h"
 #include "ci_tools/text/paths.h"
+#include "ci_tools/text/toml_table.h"
 
 namespace wick::ci {
 namespace {

@@ -1,7 +1,7 @@
 #include "ci_tools/config/schema_settings.h"
 
-#include "ci_tools/config/toml_table.h"
 #include "ci_tools/text/paths.h"
+#include "ci_tools/text/toml_table.h"
 
 namespace wick::ci {
 namespace {

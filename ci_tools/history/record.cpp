@@ -43,7 +43,6 @@ JobFile read_file(const ByteSource& source, const PatternSet* patterns) {
   if (patterns != nullptr) {
     file.findings = classify(copying, *patterns);
   } else {
-    refuse_utf16(copying());
     while (!copying().empty()) {
     }
   }

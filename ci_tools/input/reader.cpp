@@ -186,12 +186,6 @@ void Reader::fail() const {
                           reason != nullptr ? reason : "unexpected end of data"));
 }
 
-void refuse_utf16(std::string_view start) {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    throw Error("it is UTF-16 text; convert it with 'iconv -f UTF-16 -t UTF-8'");
-  }
-}
-
 std::string read_small_file(const InputFile& file) {
   return naming_errors(file.name, [&] {
     Reader reader(file);

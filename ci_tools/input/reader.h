@@ -77,9 +77,6 @@ class Reader {
   bool header_is_unread_ = true;
 };
 
-/// Throws Error if a file that starts with these bytes is UTF-16.
-void refuse_utf16(std::string_view start);
-
 /// A whole small file, such as a manifest. Throws Error, naming it, if it cannot be read.
 std::string read_small_file(const InputFile& file);
 

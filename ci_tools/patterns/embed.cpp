@@ -9,13 +9,13 @@
 #include <iostream>
 #include <sstream>
 
-#include "ci_tools/config/toml_table.h"
 #include "ci_tools/error.h"
 #include "ci_tools/patterns/literals.h"
 #include "ci_tools/patterns/load.h"
 #include "ci_tools/patterns/prefilter.h"
 #include "ci_tools/text/digest.h"
 #include "ci_tools/text/paths.h"
+#include "ci_tools/text/toml_table.h"
 
 namespace wick::ci {
 namespace {

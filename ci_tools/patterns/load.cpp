@@ -1,8 +1,8 @@
 #include "ci_tools/patterns/load.h"
 
-#include "ci_tools/config/toml_table.h"
 #include "ci_tools/patterns/expression.h"
 #include "ci_tools/patterns/literals.h"
+#include "ci_tools/text/toml_table.h"
 
 namespace wick::ci {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <sstream>
 
-#include "ci_tools/config/toml_table.h"
 #include "ci_tools/server/views.h"
+#include "ci_tools/text/toml_table.h"
 
 namespace wick::ci {
 namespace {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "runtime/io/json.h"
 #include "wick/schema.h"
 #include "wick/wick.h"
 
@@ -207,12 +208,7 @@ class Request {
 std::string answer(const std::string& line, Device device) {
   Json out{{"id", nullptr}};
   try {
-    const auto request = Json::parse(line, [](int depth, Json::parse_event_t /*event*/,
-                                              Json& /*parsed*/) {
-      return depth <= kDeepestJson
-                 ? true
-                 : throw Error("a call may be nested " + std::to_string(kDeepestJson) + " deep");
-    });
+    const auto request = io::parse_json(line, kDeepestJson, "the call");
     out["id"] = request.value("id", Json());
     Request(request, device).answer(out);
   } catch (const std::exception& error) {

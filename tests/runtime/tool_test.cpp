@@ -34,7 +34,7 @@ TEST(WickOps, AnswersABadCallAndGoesOn) {
                                       "\n"
                                       R"({"id":2,"op":"aten::eye","args":{"n":1}})");
   for (const auto* part :
-       {"parse error", "nested 16 deep", "needs the argument 'self'", R"("data":[1.0])"}) {
+       {"parse error", "nested too deeply", "needs the argument 'self'", R"("data":[1.0])"}) {
     EXPECT_THAT(output, HasSubstr(part));
   }
 }

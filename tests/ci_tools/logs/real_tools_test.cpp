@@ -5,8 +5,8 @@
 #include <numeric>
 #include <random>
 
-#include "ci_tools/config/toml_table.h"
 #include "ci_tools/logs/junit.h"
+#include "ci_tools/text/toml_table.h"
 #include "tests/support/support.h"
 
 namespace wick::ci {

@@ -1,4 +1,4 @@
-#include "ci_tools/config/toml_table.h"
+#include "ci_tools/text/toml_table.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
