@@ -30,7 +30,7 @@ cases=$data/data/operators/cases.jsonl.gz
 step "operator cases" "test -f $(printf %q "$cases")" \
   "$python" -B "$data/tools/score_operators.py" "$cases" -- $build/bin/wick-ops --device cuda call
 step benchmark "$(printf %q "$python") -c 'import torch'" \
-  "$python" -B bench/cuda/compare.py $build/tests/runtime/cuda/wick-cuda-bench
+  "$python" -B bench/cuda/beside_pytorch.py $build/tests/runtime/cuda/wick-cuda-bench
 # The cache would hide overruns inside its segments. The other tests provoke errors of CUDA itself.
 for tool in memcheck racecheck synccheck initcheck; do
   step "compute-sanitizer, $tool" "command -v compute-sanitizer" \

@@ -61,7 +61,9 @@ def main() -> None:
     for name, (moved, time) in ours.items():
         ratio, share = time / theirs[name][1], moved / time / bandwidth
         cells = f"{time:10.4g} {theirs[name][1]:10.4g} {ratio:6.3f}"
-        print(f"{name:32} {cells} {f'{share:.0%}' if moved else '':>10} ", verdict(name, ratio, share))
+        print(
+            f"{name:32} {cells} {f'{share:.0%}' if moved else '':>10} ", verdict(name, ratio, share)
+        )
 
 
 if __name__ == "__main__":
