@@ -189,8 +189,16 @@ void Catalog::scan(const FileSet& files, const SchemaSettings& settings, const W
       }
       problems[i] = error.what();
     }
-    scanned[i] =
-        std::make_shared<const ScannedFile>(file, std::move(text), settings, options.revision);
+    try {
+      scanned[i] =
+          std::make_shared<const ScannedFile>(file, std::move(text), settings, options.revision);
+    } catch (const Error& error) {
+      if (!options.skips_broken) {
+        throw;
+      }
+      problems[i] = error.what();
+      scanned[i] = std::make_shared<const ScannedFile>(file, "", settings, options.revision);
+    }
   };
   in_batches(workers, files.size(), [&](std::size_t begin, std::size_t end) {
     FileReader reader;

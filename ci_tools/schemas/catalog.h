@@ -50,6 +50,8 @@ struct CatalogOptions {
   const class Catalog* similar = nullptr;
   /// A file that the clone lacks is passed over if it is the same in this set.
   const FileSet* other_side = nullptr;
+  /// A file that cannot be read as a whole, such as invalid YAML, is passed over.
+  bool skips_broken = false;
 };
 
 class Catalog {

@@ -197,7 +197,9 @@ SchemaReport check_schemas(const SchemaRequest& request, const Workers& workers)
   const auto old = old_side(repository, base, head, settings, !request.config.empty());
   const Catalog after(head.files(settings), settings, workers,
                       {.revision = head.commit(), .other_side = &old.files});
-  const Catalog before(old.files, old.settings, workers, {.revision = base, .similar = &after});
+  // Or else a file that is broken in the base would block the change that mends it.
+  const Catalog before(old.files, old.settings, workers,
+                       {.revision = base, .similar = &after, .skips_broken = true});
   if (before.is_empty() && after.is_empty() && after.unread().empty()) {
     refuse_empty("either commit");
   }
@@ -226,7 +228,11 @@ SchemaReport check_schemas(const SchemaRequest& request, const Workers& workers)
                     "removed. --base {0}... starts from the merge base.",
                     request.base));
   }
-  if (before.is_empty()) {
+  for (const auto& problem : before.unread()) {
+    report.notes.push_back(
+        fmt::format("Not compared: {}. To compare that file, give an earlier --base.", problem));
+  }
+  if (before.is_empty() && before.unread().empty()) {
     report.notes.emplace_back("The base has no schema, so there was nothing to break.");
   }
   report.base = base;

@@ -250,6 +250,17 @@ TEST_F(Check, NeverCallsWhatItCannotReadCompatible) {
   EXPECT_THAT(outcome(), HasSubstr("2; wick: found no operator schema"));
 }
 
+TEST_F(Check, AFileThatIsBrokenInTheBaseCanBeMended) {
+  write("ops.yaml", "- func: n::f() -> ()\n  tags: [\n");
+  commit();
+  write("ops.yaml", "- func: n::f() -> ()\n");
+  EXPECT_EQ(outcome("check --base HEAD"), "0; n::f");
+  EXPECT_THAT(run("wick schema check --base HEAD").out,
+              HasSubstr("Not compared: ops.yaml:3:1: this is not valid YAML"));
+  library("a.cpp", kCrop);
+  EXPECT_EQ(outcome("check --base HEAD"), "1; n::blur operator-removed; n::f");
+}
+
 TEST_F(Check, TheFirstCommitIsComparedWithNothing) {
   EXPECT_EQ(outcome("check --base HEAD^ --head HEAD"), "0; n::blur; n::crop");
   must("rm -rf .git; git init -q");
