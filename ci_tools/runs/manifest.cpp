@@ -161,6 +161,12 @@ std::vector<std::string> plain_paths(const std::vector<std::string>& paths) {
   return plain;
 }
 
+/// CI systems give a branch by its name or by its full reference.
+std::string plain_branch(const std::string& branch) {
+  constexpr std::string_view kPrefix = "refs/heads/";
+  return branch.starts_with(kPrefix) ? branch.substr(kPrefix.size()) : branch;
+}
+
 /// Leaves out the fields that say nothing.
 Json without_blanks(const Json& object) {
   auto kept = Json::object();
@@ -207,10 +213,10 @@ Run parse_manifest(std::string_view text) {
     const Fields about(*pull, "pull");
     run.pull = {.number = about.number("number", 0),
                 .author = about.text("author"),
-                .target = about.text("target"),
+                .target = plain_branch(about.text("target")),
                 .base = about.commit("base")};
   }
-  run.branch = fields.text("branch");
+  run.branch = plain_branch(fields.text("branch"));
   run.parent = fields.commit("parent");
   run.landed_pull = fields.number("landed_pull", 0);
   if (const auto paths = fields.texts("changed_files")) {

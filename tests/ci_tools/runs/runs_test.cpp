@@ -43,6 +43,12 @@ TEST(Manifest, ReadsNumbersAndPathsAsOtherSystemsWriteThem) {
   EXPECT_EQ(run.jobs.at(0).seconds, 61);
 }
 
+TEST(Manifest, ABranchMayBeAFullReference) {
+  EXPECT_EQ(parse_manifest(R"({"branch": "refs/heads/v1/x", "jobs": []})").branch, "v1/x");
+  EXPECT_EQ(parse_manifest(R"({"pull": {"target": "refs/heads/main"}, "jobs": []})").target(),
+            "main");
+}
+
 TEST(Manifest, AMistakeNamesItsField) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"{\n,", "it is not valid JSON: parse error at line 2"},
