@@ -36,6 +36,9 @@ The token for a live pull request.
 .B WICK_TOKEN
 The token that a server asks of its users.
 .TP
+.B SSL_CERT_FILE
+A file of certificates to trust for HTTPS.
+.TP
 .B NO_COLOR
 Turns colour off.
 .SH FILES

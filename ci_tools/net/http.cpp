@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
+#include "ci_tools/environment.h"
 #include "ci_tools/shared_library.h"
 #include "ci_tools/text/strings.h"
 
@@ -136,6 +137,9 @@ Response HttpClient::send(const Request& request) {
   exchange.set(CURLOPT_HEADERDATA, &exchange);
   exchange.set(CURLOPT_WRITEFUNCTION, Exchange::pass<&Exchange::take_body>);
   exchange.set(CURLOPT_WRITEDATA, &exchange);
+  if (const auto trusted = environment("SSL_CERT_FILE"); !trusted.empty()) {
+    exchange.set(CURLOPT_CAINFO, trusted.c_str());
+  }
   if (!request.login.empty()) {
     exchange.set(CURLOPT_USERPWD, request.login.c_str());
   }

@@ -60,8 +60,8 @@ class Installed(GitHubCase):
         with urllib.request.urlopen(f"{address}/app.js") as script:
             self.assertIn(b"createRoot", script.read())
 
-    @unittest.skipUnless(INSIDE, "it changes which certificates the system trusts")
-    def test_it_reaches_https_services_that_the_system_trusts(self):
+    def test_it_reaches_https_services_that_are_trusted(self):
+        self.env.pop("SSL_CERT_FILE", None)
         request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out certificate -subj /CN=test"
         self.execute(
             "openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1", status=0
@@ -85,6 +85,12 @@ class Installed(GitHubCase):
         self.pull({"build": LINK})
         self.assertIn("SSL", self.wick("triage", *self.target, status=2).stderr)
 
+        self.env["SSL_CERT_FILE"] = str(self.folder / "certificate")
+        self.assertEqual(self.triage(status=1), {"ci / build": "introduced"})
+        if not INSIDE:  # the rest changes which certificates the system trusts
+            return
+
+        del self.env["SSL_CERT_FILE"]
         trusted = Path(INSIDE, "etc/ssl/certs/ca-certificates.crt")
         trusted.parent.mkdir(parents=True, exist_ok=True)
         with trusted.open("a") as file:
