@@ -1,7 +1,5 @@
 #include "runtime/cpu/machine.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -9,6 +7,13 @@
 #include "runtime/core/check.h"
 #include "runtime/core/layout.h"
 #include "runtime/core/thread.h"
+
+// As the OpenMP specification declares them. clang-tidy and the fuzzers would find <omp.h> only in
+// their own version of libomp, and Debian cannot install that beside another version.
+extern "C" {
+int omp_in_parallel();
+int omp_get_max_threads();
+}
 
 namespace wick {
 namespace cpu {
