@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What ./dev needs, by purpose. Each entry is DEBIAN_PACKAGE:KIND:NAME, where KIND says how to look
-# for NAME on other systems: as a program, a pkg-config module or a header.
+# for NAME on other systems: as a program, a pkg-config module, a header, or a header that comes
+# with clang.
 
 # Debian 12's own Boost is too old, and later systems have dropped 1.81.
 boost_package() { if grep -qs bookworm /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi; }
@@ -28,12 +29,11 @@ packages_for() {
       ;;
     lint)
       echo git:program:git clang-format-19:program:clang-format-19 \
-        clang-tidy-19:program:clang-tidy-19 libomp-19-dev:header:omp.h \
-        shellcheck:program:shellcheck mypy:program:mypy
+        clang-tidy-19:program:clang-tidy-19 shellcheck:program:shellcheck mypy:program:mypy
       ;;
     fuzz)
-      echo clang-19:program:clang++-19 libclang-rt-19-dev:header:fuzzer/FuzzedDataProvider.h \
-        libomp-19-dev:header:omp.h python3:program:python3
+      echo clang-19:program:clang++-19 libclang-rt-19-dev:clang-header:fuzzer/FuzzedDataProvider.h \
+        python3:program:python3
       ;;
     bench)
       echo git:program:git hyperfine:program:hyperfine jq:program:jq xz-utils:program:xz \
@@ -59,6 +59,7 @@ is_present() {
     program) command -v "$name" ;;
     module) pkg-config --exists "$name" ;;
     header) c++ -std=c++20 -E -x c++ - <<<"#include <$name>" ;;
+    clang-header) clang++-19 -std=c++20 -E -x c++ - <<<"#include <$name>" ;;
   esac >/dev/null 2>&1
 }
 
@@ -70,7 +71,7 @@ require() {
       IFS=: read -r package kind name <<<"$entry"
       if ! is_present "$package" "$kind" "$name"; then
         missing+=("$package")
-        described+=("the $kind $name (Debian's $package)")
+        described+=("the ${kind/-/ } $name (Debian's $package)")
       fi
     done
   done
@@ -87,8 +88,9 @@ require() {
   local apt=("${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   # One source that is out of date need not stop the installation.
   "${apt[@]}" update >&2 || true
-  if ! "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null; then
+  if ! "${apt[@]}" install --yes --no-remove --no-install-recommends "${missing[@]}" >/dev/null; then
     echo "dev: could not install them. Wick needs Debian 12, Ubuntu 24.04 or later." >&2
+    echo "dev: if one conflicts with a package of yours, install it yourself: ./dev removes nothing." >&2
     exit 2
   fi
 }
