@@ -12,20 +12,44 @@ namespace {
 
 using shapes::at_least_1d;
 
+/// The largest power of two, up to a pack, that divides every number that was or-ed into `bits`.
+std::int64_t widest_unit(std::int64_t bits) {
+  bits |= kPackBytes;
+  return bits & -bits;
+}
+
+/// Where one index picks a whole run of elements, as in `embedding`, makes a step of the walk take
+/// as many of them as their alignment allows.
+void widen(IndexJob& job, Merged& shape) {
+  if (shape.sizes.size() == 0 || shape.steps[1][0] != 0 || shape.steps[0][0] != job.unit ||
+      shape.steps[2][0] != job.unit) {
+    return;
+  }
+  const auto run = shape.sizes[0] * job.unit;
+  auto bits = run | job.step | std::bit_cast<std::int64_t>(job.listed.data) |
+              std::bit_cast<std::int64_t>(job.indexed);
+  for (std::size_t dim = 1; dim < shape.sizes.size(); ++dim) {
+    bits |= shape.steps[0][dim] | shape.steps[2][dim];
+  }
+  job.unit = shape.steps[0][0] = shape.steps[2][0] = widest_unit(bits);
+  shape.sizes[0] = run / job.unit;
+}
+
 void run_indexed(const Indexed& operands, std::optional<Combine> combine) {
   const auto& [listed, index, start, dim, size, stride] = operands;
   // Every index is then out of range, which need not wait to be found out.
   require(size > 0, "cannot index dimension ", dim, ", of size 0");
   const Launcher launcher(listed.device());
-  const IndexJob whole{.combine = combine,
-                       .walk = {},
-                       .listed = launcher.elements(listed),
-                       .index = launcher.elements(index).data,
-                       .indexed = launcher.elements(start).data,
-                       .dim = dim,
-                       .size = size,
-                       .step = stride * start.element_size(),
-                       .fault = index_fault()};
+  IndexJob whole{.combine = combine,
+                 .walk = {},
+                 .listed = launcher.elements(listed),
+                 .index = launcher.elements(index).data,
+                 .indexed = launcher.elements(start).data,
+                 .dim = dim,
+                 .size = size,
+                 .step = stride * start.element_size(),
+                 .unit = start.element_size(),
+                 .fault = index_fault()};
   const auto launch = [&](const Walk& walk, const Walk::Steps& offsets) {
     auto job = whole;
     job.walk = walk;
@@ -34,7 +58,10 @@ void run_indexed(const Indexed& operands, std::optional<Combine> combine) {
     job.indexed += offsets[2];
     launcher.launch(job);
   };
-  const Merged shape({&listed, &index, &start});
+  Merged shape({&listed, &index, &start});
+  if (!combine) {
+    widen(whole, shape);
+  }
   for_each_walk(shape, launch, shape.sizes.size());
 }
 
@@ -80,12 +107,11 @@ bool join(const Tensor& out, TensorList parts, std::int64_t dim) {
   const auto width_of = [&](const Tensor& tensor) {
     return tensor.numel() / rows * tensor.element_size();
   };
-  // The largest power of two, up to a pack, that divides every address and width.
-  auto all_bits = kPackBytes | std::bit_cast<std::int64_t>(out.data_ptr());
+  auto all_bits = std::bit_cast<std::int64_t>(out.data_ptr());
   for (const auto& part : parts) {
     all_bits |= width_of(part) | std::bit_cast<std::int64_t>(part.data_ptr());
   }
-  const auto unit = all_bits & -all_bits;
+  const auto unit = widest_unit(all_bits);
   const JoinJob blank{.out = launcher.elements(out).data,
                       .rows = rows,
                       .width = width_of(out) / unit,

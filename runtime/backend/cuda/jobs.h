@@ -100,7 +100,7 @@ struct ReduceJob {
   double divisor = 1;                       ///< of a sum of floats
 };
 
-/// Running sums. A thread takes each piece.
+/// Running sums. A team has at most a warp.
 struct ScanJob {
   Teams teams;
   Elements in;
@@ -147,6 +147,7 @@ struct IndexJob {
   std::int64_t dim = 0;
   std::int64_t size = 0;
   std::int64_t step = 0;
+  std::int64_t unit = 0;  ///< the bytes that a thread copies, which may be several elements
   IndexFault* fault = nullptr;
 };
 

@@ -90,7 +90,7 @@ void run(const IndexJob& job, cudaStream_t stream) {
     visit_computed(job.listed.dtype,
                    [&]<typename T>() { start(scatter<T>, job.walk.count(), stream, job, *how); });
   } else {
-    visit_width(element_size(job.listed.dtype),
+    visit_width(job.unit,
                 [&]<typename Unit>() { start(gather<Unit>, job.walk.count(), stream, job); });
   }
 }
