@@ -130,8 +130,7 @@ void reduce(const Reduction& wanted, const Tensor& out, const Tensor& in, std::u
 
 /// A piece starts from the running sum of the totals of those before it.
 void scan(const Launcher& launcher, const Tensor& out, const Tensor& in, const Lines& lines) {
-  constexpr std::int64_t kSpan = 64;
-  const Teams teams{.lines = lines, .pieces = divide_up(lines.length, kSpan), .span = kSpan};
+  const auto teams = scanned_lines(lines);
   Tensor totals;
   if (teams.pieces > 1) {
     totals = allocate_on(out.device(), teams.count(), total_type(in));

@@ -57,19 +57,25 @@ struct Teams {
   Lines lines;
   std::int64_t pieces = 1;
   std::int64_t span = 1;
-  std::int64_t team = 1;  ///< a power of two up to a warp, or a whole block
+  std::int64_t team = 1;  ///< a power of two up to a block
 };
 
+/// A thread keeps up to this many elements of its line in registers.
+inline constexpr std::int64_t kHeldElements = 32;
+
 /// Neighbouring threads read neighbouring elements: along a line if that is contiguous, and
-/// otherwise across lines.
+/// otherwise across lines. A team of several warps has to wait at barriers, so a line gets one only
+/// if a single warp could not hold it.
 constexpr Teams whole_lines(const Lines& lines) {
-  constexpr std::int64_t kEach = 8;
-  const auto wanted = std::clamp<std::int64_t>(lines.length / kEach, 1, kWarp);
-  auto team = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(wanted)));
-  if (lines.length >= kEach * kBlock) {
-    team = kBlock;
-  }
-  return {.lines = lines, .pieces = 1, .span = lines.length, .team = lines.inner == 1 ? team : 1};
+  constexpr std::int64_t kFewest = 8;
+  const auto within_warp = std::clamp<std::int64_t>(lines.length / kFewest, 1, kWarp);
+  const auto to_hold = std::min(divide_up(lines.length, kHeldElements), kBlock);
+  const auto team = std::max(std::bit_floor(static_cast<std::uint64_t>(within_warp)),
+                             std::bit_ceil(static_cast<std::uint64_t>(to_hold)));
+  return {.lines = lines,
+          .pieces = 1,
+          .span = lines.length,
+          .team = lines.inner == 1 ? static_cast<std::int64_t>(team) : 1};
 }
 
 /// Cuts lines until a large GPU is busy, and until no thread adds up enough floats to lose digits.
@@ -84,6 +90,20 @@ constexpr Teams cut_lines(const Lines& lines) {
   // A multiple of any pack, so that each piece is as well aligned as its line.
   teams.span = divide_up(each, kPackBytes) * kPackBytes * teams.team;
   teams.pieces = std::max<std::int64_t>(divide_up(lines.length, teams.span), 1);
+  return teams;
+}
+
+/// For running sums, whose teams have at most a warp. Cutting a line means reading it twice, so
+/// that is done only if there are too few lines to keep a GPU busy.
+constexpr Teams scanned_lines(const Lines& lines) {
+  constexpr std::int64_t kBusy = 1 << 17;
+  constexpr std::int64_t kEach = 64;
+  auto teams = whole_lines(lines);
+  teams.team = std::min(teams.team, kWarp);
+  if (teams.count() * teams.team < kBusy) {
+    teams.span = std::min(kEach * teams.team, lines.length);
+    teams.pieces = divide_up(lines.length, teams.span);
+  }
   return teams;
 }
 

@@ -215,6 +215,7 @@ TEST_F(GpuOperators, ReduceLongLinesInSeveralPasses) {
        {sample({100'003}), sample({3, 20'001}), sample({9001, 5}), sample({60'000}, kChar)}) {
     check(reductions, {x}, 4);
   }
+  check([](T x) { return x.cumsum(1); }, {sample({140'000, 3}, kShort)});
   const auto ties = zeros({50'000});
   ties[30'001].fill_(NAN);
   ties[40'000].fill_(NAN);
@@ -228,7 +229,7 @@ TEST_F(GpuOperators, ReduceLongLinesInSeveralPasses) {
 
 TEST_F(GpuOperators, MatchSoftmaxAndLayerNorm) {
   for (const auto dtype : kReals) {
-    for (const std::int64_t length : {1, 7, 40, 333, 2500}) {
+    for (const std::int64_t length : {1, 7, 40, 333, 1032, 2500, 17'000}) {
       SCOPED_TRACE(testing::Message() << dtype << length);
       check(
           [](T x) {
@@ -244,6 +245,43 @@ TEST_F(GpuOperators, MatchSoftmaxAndLayerNorm) {
   check([](T x) { return x.softmax(0).sum(0); }, {tall}, 4);
   check([](T x, T w) { return layer_norm(x, {4, 6}, w).softmax(0); },
         {trainable({5, 4, 6}), trainable({4, 6})}, 8);
+}
+
+// Several teams share a block, and only one of them has a line that float32 cannot hold.
+TEST_F(GpuOperators, NormalizeEachLineWhateverItsNeighboursHold) {
+  for (const std::int64_t length : {40, 1032, 2500}) {
+    const auto normalize = [=](T x) { return std::tuple(layer_norm(x, {length}), x.softmax(1)); };
+    const auto plain = sample({7, length});
+    const auto mixed = plain.clone();
+    mixed[1].mul_(1e25);
+    mixed[5][3].fill_(NAN);
+    check(normalize, {mixed}, 2);
+    EXPECT_TRUE(
+        std::get<0>(normalize(mixed.cuda()))[0].equal(std::get<0>(normalize(plain.cuda()))[0]));
+  }
+}
+
+TEST_F(GpuOperators, TakeOperandsThatStartBetweenPacks) {
+  const auto shifted = [](IntArrayRef sizes, std::int64_t count, ScalarType dtype) {
+    return sample({count + 1}, dtype).slice(0, 1).view(sizes);
+  };
+  for (const auto dtype : {kBFloat16, kFloat}) {
+    for (const auto& x : {sample({3, 64}, dtype), shifted({3, 64}, 192, dtype)}) {
+      check([](T y, T w) { return std::tuple(layer_norm(y, {64}, w, w), y.softmax(1)); },
+            {x, shifted({64}, 64, dtype)}, 2);
+    }
+  }
+}
+
+TEST_F(GpuOperators, SelectRowsOfAnyWidthAndAlignment) {
+  for (const auto dtype : {kByte, kBFloat16, kFloat, kDouble}) {
+    const auto table = sample({2, 5, 48}, dtype);
+    for (const auto& [from, to] : {std::pair(0, 48), {0, 12}, {2, 34}, {1, 17}, {16, 19}}) {
+      check(
+          [](T x, T index) { return std::tuple(x.index_select(1, index), embedding(x[1], index)); },
+          {table.slice(2, from, to), tensor({4, 0, 4, 2})});
+    }
+  }
 }
 
 TEST_F(GpuOperators, SortStablyWithNanLast) {

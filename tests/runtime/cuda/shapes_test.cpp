@@ -70,7 +70,7 @@ TEST(TeamShapes, CoverEachElementOnce) {
   for (int round = 0; round < 60; ++round) {
     const Lines lines{
         .outer = up_to(4), .length = up_to(round < 50 ? 300 : 20000), .inner = up_to(3)};
-    for (const auto& teams : {whole_lines(lines), cut_lines(lines)}) {
+    for (const auto& teams : {whole_lines(lines), cut_lines(lines), scanned_lines(lines)}) {
       std::vector<int> visits(static_cast<std::size_t>(lines.outer * lines.length * lines.inner));
       for (std::int64_t number = 0; number < teams.count() + 3; ++number) {
         const auto piece = teams.piece(number);
@@ -93,7 +93,7 @@ TEST(TeamShapes, KeepALargeGpuBusyAndEachSumShort) {
     EXPECT_GE(teams.count() * teams.team, 1 << 19);
     EXPECT_LE(teams.span / teams.team, 1024);
     EXPECT_EQ(teams.span % kPackBytes, 0);
-    EXPECT_TRUE(teams.team == kBlock || kWarp % teams.team == 0);
+    EXPECT_EQ(kBlock % teams.team, 0);
   }
 }
 

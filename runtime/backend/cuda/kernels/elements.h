@@ -13,9 +13,9 @@ template <typename Stored>
 using Computed = std::conditional_t<std::is_integral_v<Stored>, std::int64_t,
                                     std::conditional_t<std::is_class_v<Stored>, float, Stored>>;
 
-/// Elements that one instruction loads or stores.
+/// Neighbouring elements, which are loaded and stored up to 16 bytes at a time.
 template <typename Stored, std::size_t Length>
-struct alignas(sizeof(Stored) * Length) Pack {
+struct alignas(std::min<std::size_t>(sizeof(Stored) * Length, kPackBytes)) Pack {
   std::array<Stored, Length> items;
 };
 
@@ -30,6 +30,12 @@ __device__ T* typed(void* data) {
 template <typename T>
 __device__ const T* typed(const void* data) {
   return static_cast<const T*>(data);
+}
+
+/// Whether a pack of any type may start there.
+inline __device__ bool is_aligned(const void* at) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast)
+  return reinterpret_cast<std::uintptr_t>(at) % kPackBytes == 0;
 }
 
 /// The CPU's `cast`, with the GPU's instructions for the 16-bit types.
@@ -50,6 +56,16 @@ __device__ To convert(From value) {
   } else {
     return cast_arithmetic<To>(value);
   }
+}
+
+template <typename To, typename From, std::size_t Length>
+__device__ Pack<To, Length> convert_all(const Pack<From, Length>& pack) {
+  Pack<To, Length> converted{};
+#pragma unroll
+  for (std::size_t k = 0; k < Length; ++k) {
+    converted.items[k] = convert<To>(pack.items[k]);
+  }
+  return converted;
 }
 
 // One copy of each of these two serves every kernel, which keeps the library small.

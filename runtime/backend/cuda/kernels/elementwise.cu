@@ -77,11 +77,7 @@ __global__ void map_packs(const __grid_constant__ MapJob job, const F function) 
 #pragma unroll
   for (std::size_t i = kInputs; i > 0; --i) {
     if (std::is_same_v<F, functor::Where> && i == 1) {
-      const auto mask = load_pack<bool, kLength>(job, i, offsets[i]);
-#pragma unroll
-      for (std::size_t k = 0; k < kLength; ++k) {
-        packs[0].items[k] = convert<In>(mask.items[k]);
-      }
+      packs[0] = convert_all<In>(load_pack<bool, kLength>(job, i, offsets[i]));
     } else {
       packs[i - 1] = load_pack<In, kLength>(job, i, offsets[i]);
     }

@@ -1,6 +1,6 @@
 // Reductions use no atomics, so a result is the same in every run.
 
-#include "runtime/backend/cuda/kernels/team.h"
+#include "runtime/backend/cuda/kernels/share.h"
 
 namespace wick::cuda {
 namespace {
@@ -9,10 +9,10 @@ namespace {
 template <typename T>
 using Total = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
 
-/// Adds up the `share` of each of the team's threads, and stores the result of their piece.
+/// Adds up the `part` of each of the team's threads, and stores the result of their piece.
 template <typename T>
-__device__ void finish_sum(const ReduceJob& job, const Team& team, Total<T> share) {
-  auto total = team.combined(share, Plus());
+__device__ void finish_sum(const ReduceJob& job, const Team& team, Total<T> part) {
+  auto total = team.combined(part, Plus());
   if (!team.is_leader()) {
     return;
   }
@@ -34,15 +34,17 @@ __global__ void sum(const ReduceJob job) {
   using T = Computed<Stored>;
   const Team team(job.teams);
   T quick = 0;
-  team.each<Stored>(job.in.data, [&](T value, std::int64_t /*place*/) { quick += value; });
-  Total<T> share = quick;  // NOLINT(misc-const-correctness): it changes for floats
+  Share<Stored>(team, job.in.data).each([&](T value, std::int64_t /*place*/) { quick += value; });
+  Total<T> part = quick;  // NOLINT(misc-const-correctness): it changes for floats
   if constexpr (std::is_same_v<T, float>) {
     if (!std::isfinite(quick)) {
-      share = 0;
-      team.each<Stored>(job.in.data, [&](T value, std::int64_t /*place*/) { share += value; });
+      part = 0;
+      Share<Stored>(team, job.in.data).each([&](T value, std::int64_t /*place*/) {
+        part += value;
+      });
     }
   }
-  finish_sum<T>(job, team, share);
+  finish_sum<T>(job, team, part);
 }
 
 /// The two passes of a variance: `Offsets`, and `Squares`.
@@ -56,12 +58,12 @@ __global__ void sum_deviations(const ReduceJob job) {
     const auto outer = team.number() / (job.teams.pieces * inner);
     mean_offset = job.mean_offsets[(outer * inner) + (team.number() % inner)];
   }
-  double share = 0;
-  team.each<Stored>(job.in.data, [&](double value, std::int64_t /*place*/) {
+  double part = 0;
+  Share<Stored>(team, job.in.data).each([&](double value, std::int64_t /*place*/) {
     const auto deviation = (value - first) - mean_offset;
-    share += IsSquared ? deviation * deviation : deviation;
+    part += IsSquared ? deviation * deviation : deviation;
   });
-  finish_sum<Computed<Stored>>(job, team, share);
+  finish_sum<Computed<Stored>>(job, team, part);
 }
 
 constexpr std::int64_t kNowhere = std::numeric_limits<std::int64_t>::max();
@@ -85,7 +87,7 @@ __global__ void extreme(const ReduceJob job) {
   using T = Computed<Stored>;
   const Team team(job.teams);
   Placed<T> best{.value = furthest<T>(!IsGreatest), .place = kNowhere};
-  team.each<Stored>(job.in.data, [&](T value, std::int64_t place) {
+  Share<Stored>(team, job.in.data).each([&](T value, std::int64_t place) {
     if (Pick<IsGreatest>::beats(value, best.value) || best.place == kNowhere) {
       best = {.value = value, .place = place};
     }
@@ -98,15 +100,43 @@ __global__ void extreme(const ReduceJob job) {
   }
 }
 
-template <typename T>
+/// The team takes one element for each member at a time. Groups of 1, 2, 4... members then swap
+/// their totals, and the later group of each pair adds the earlier one's to its running sums.
+template <typename Stored>
 __global__ void scan(const ScanJob job) {
-  const auto number = thread_number();
-  const auto piece = job.teams.piece(number);
-  const auto step = job.teams.lines.inner;
-  Total<T> total = piece.begin > 0 ? typed<Total<T>>(job.totals)[number - step] : 0;
-  for (auto place = piece.begin; place < piece.end; ++place) {
-    total += load<T>(job.in, piece.origin + (place * step));
-    store(job.out, piece.origin + (place * step), static_cast<T>(total));
+  using T = Computed<Stored>;
+  constexpr std::size_t kAhead = 8;
+  const Team team(job.teams);
+  Total<T> before = 0;
+  if (team.begin() > 0) {
+    before = typed<Total<T>>(job.totals)[team.number() - team.step()];
+  }
+  // The teams of a warp exchange values in step, so each goes through a whole span.
+  for (std::int64_t done = 0; done < job.teams.span; done += std::int64_t{kAhead} * team.size()) {
+    const auto place_in = [&](std::size_t turn) {
+      return team.begin() + done + (static_cast<int>(turn) * team.size()) + team.member();
+    };
+    std::array<Stored, kAhead> loaded{};
+#pragma unroll
+    for (std::size_t turn = 0; turn < kAhead; ++turn) {
+      if (place_in(turn) < team.end()) {
+        loaded[turn] = typed<Stored>(job.in.data)[team.offset(place_in(turn))];
+      }
+    }
+#pragma unroll
+    for (std::size_t turn = 0; turn < kAhead; ++turn) {
+      auto of_group = convert<Total<T>>(loaded[turn]);
+      auto running = before + of_group;
+      for (int distance = 1; distance < team.size(); distance *= 2) {
+        const auto of_other = exchange(of_group, distance);
+        running += (team.member() & distance) != 0 ? of_other : 0;
+        of_group += of_other;
+      }
+      before += of_group;
+      if (place_in(turn) < team.end()) {
+        store(job.out, team.offset(place_in(turn)), static_cast<T>(running));
+      }
+    }
   }
 }
 
@@ -129,8 +159,9 @@ void run(const ReduceJob& job, cudaStream_t stream) {
 }
 
 void run(const ScanJob& job, cudaStream_t stream) {
-  visit_computed(job.in.dtype,
-                 [&]<typename T>() { start(scan<T>, job.teams.count(), stream, job); });
+  visit_stored(job.in.dtype, [&]<typename Stored>() {
+    start(scan<Stored>, job.teams.count() * job.teams.team, stream, job);
+  });
 }
 
 }  // namespace wick::cuda

@@ -32,39 +32,18 @@ class Team {
         is_leader_(member_ == 0 && number_ < teams.count()) {}
 
   [[nodiscard]] __device__ std::int64_t number() const { return number_; }
+  [[nodiscard]] __device__ int size() const { return size_; }
+  [[nodiscard]] __device__ int member() const { return member_; }
+  /// The piece, as places in its line.
+  [[nodiscard]] __device__ std::int64_t begin() const { return piece_.begin; }
+  [[nodiscard]] __device__ std::int64_t end() const { return piece_.end; }
+  /// How far apart the line's elements are in the tensor.
+  [[nodiscard]] __device__ std::int64_t step() const { return step_; }
   /// True for one thread of each team that has a piece.
   [[nodiscard]] __device__ bool is_leader() const { return is_leader_; }
   /// Where the line's element `place` is in the tensor.
   [[nodiscard]] __device__ std::int64_t offset(std::int64_t place) const {
     return piece_.origin + (place * step_);
-  }
-
-  /// Calls `visit(value, place)` with this thread's share of the piece, in rising order.
-  template <typename Stored, typename Visit>
-  __device__ void each(const void* tensor, const Visit& visit) const {
-    constexpr auto kLength = kPackBytes / std::int64_t{sizeof(Stored)};
-    using Loaded = Pack<Stored, kLength>;
-    const auto* line = typed<Stored>(tensor) + piece_.origin;
-    auto begin = piece_.begin;
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-reinterpret-cast)
-    if (step_ == 1 && reinterpret_cast<std::uintptr_t>(line + begin) % kPackBytes == 0) {
-      const auto* packs = typed<Loaded>(line + begin);
-      const auto count = (piece_.end - begin) / kLength;
-#pragma unroll 2
-      for (std::int64_t i = member_; i < count; i += size_) {
-        const Loaded pack = packs[i];
-#pragma unroll
-        for (std::size_t k = 0; k < kLength; ++k) {
-          visit(convert<Computed<Stored>>(pack.items[k]),
-                begin + (i * kLength) + static_cast<std::int64_t>(k));
-        }
-      }
-      begin += count * kLength;
-    }
-#pragma unroll 4
-    for (auto place = begin + member_; place < piece_.end; place += size_) {
-      visit(convert<Computed<Stored>>(line[place * step_]), place);
-    }
   }
 
   /// Gives every member all their values combined. Every thread of the block must call it, and
@@ -82,12 +61,23 @@ class Team {
       of_warps[threadIdx.x / kWarp] = value;
     }
     __syncthreads();
-    value = of_warps[0];
-    for (std::size_t warp = 1; warp < of_warps.size(); ++warp) {
-      value = combine(value, of_warps[warp]);
+    const auto warps = static_cast<unsigned>(size_ / kWarp);
+    const auto first = (threadIdx.x / kWarp) & ~(warps - 1);
+    value = of_warps[first];
+    for (unsigned warp = 1; warp < warps; ++warp) {
+      value = combine(value, of_warps[first + warp]);
     }
     __syncthreads();  // before another call writes there
     return value;
+  }
+
+  /// Whether `is_so` holds for any thread that has to call `combined` in step with this one: those
+  /// of its warp, or those of its block if a team has several warps. All of them must call it.
+  [[nodiscard]] __device__ bool is_any_in_step(bool is_so) const {
+    if (size_ <= kWarp) {
+      return __any_sync(0xFFFFFFFFU, static_cast<int>(is_so)) != 0;
+    }
+    return __syncthreads_or(static_cast<int>(is_so)) != 0;
   }
 
  private:

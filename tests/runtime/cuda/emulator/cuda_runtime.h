@@ -7,6 +7,7 @@
 // It shows nothing about speed, about races between threads, or about cuBLAS and CUB themselves.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -18,6 +19,7 @@
 #define __device__
 #define __grid_constant__
 #define __noinline__
+#define __launch_bounds__(threads, blocks)
 #define __shared__ static
 #define CUDART_VERSION 13000
 
@@ -133,6 +135,16 @@ inline int __any_sync(unsigned all_lanes, int predicate) {
     predicate |= __shfl_xor_sync(all_lanes, predicate, distance);
   }
   return predicate != 0;
+}
+
+inline int __syncthreads_or(int predicate) {
+  static std::array<bool, 1024> offered;
+  offered[threadIdx.x] = predicate != 0;
+  emulator::meet(true);
+  const auto end = offered.begin() + blockDim.x;
+  const bool is_any = std::find(offered.begin(), end, true) != end;
+  emulator::meet(true);
+  return is_any;
 }
 
 template <typename T>
