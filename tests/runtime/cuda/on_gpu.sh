@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: tests/runtime/cuda/on_gpu.sh [FOLDER OF THE OPERATOR CASES AND THEIR SCORER]
+# usage: tests/runtime/cuda/on_gpu.sh [FOLDER OF THE OPERATOR CASES, THE MODELS AND THEIR SCORERS]
 # Everything that needs a GPU. It installs nothing, and uses build/offline if that is there.
 set -uo pipefail
 cd "$(dirname "$0")/../../.." || exit 2
@@ -26,9 +26,13 @@ step() {
 }
 
 step tests true $tests --gtest_brief=1
-cases=$data/data/operators/cases.jsonl.gz
-step "operator cases" "test -f $(printf %q "$cases")" \
-  "$python" -B "$data/tools/score_operators.py" "$cases" -- $build/bin/wick-ops --device cuda call
+for name in cases core; do
+  cases=$data/data/operators/$name.jsonl.gz
+  step "operators, $name" "test -f $(printf %q "$cases")" \
+    "$python" -B "$data/tools/score_operators.py" "$cases" -- $build/bin/wick-ops --device cuda call
+done
+step models "test -f $(printf %q "$data/data/models.tar.xz")" \
+  "$python" -B "$data/tools/score_models.py" $build/bin/wick-ops --device cuda
 step benchmark "$(printf %q "$python") -c 'import torch'" \
   "$python" -B bench/cuda/beside_pytorch.py $build/tests/runtime/cuda/wick-cuda-bench
 # The cache would hide overruns inside its segments. The other tests provoke errors of CUDA itself.

@@ -1,6 +1,6 @@
 """Exports well-known architectures with random weights, and compares `wick-ops run` with PyTorch.
 
-usage: zoo.py WICK_OPS [--decompose] [--keep FOLDER] [NAME...]
+usage: zoo.py WICK_OPS [--decompose] [--device DEVICE] [--keep FOLDER] [NAME...]
 
 It needs torchvision, timm and transformers. Nothing is downloaded.
 """
@@ -90,10 +90,10 @@ SOURCES: dict[Callable[[str], Example], str] = {
 MODELS = {name: partial(make, name) for make, names in SOURCES.items() for name in names.split()}
 
 
-def problem(command: str, path: Path, wanted: list[Tensor]) -> str:
+def problem(command: list[str], path: Path, wanted: list[Tensor]) -> str:
     """Empty if the model gives the outputs."""
     files = ["--inputs", path.with_suffix(".in"), "--outputs", path.with_suffix(".out")]
-    done = subprocess.run([command, "run", path, *files], capture_output=True, text=True)
+    done = subprocess.run([*command, "run", path, *files], capture_output=True, text=True)
     if done.returncode != 0:
         return done.stderr.strip()
     found = load_file(path.with_suffix(".out"))
@@ -106,7 +106,7 @@ def problem(command: str, path: Path, wanted: list[Tensor]) -> str:
     return ""
 
 
-def check(name: str, command: str, folder: Path, decomposes: bool) -> str:
+def check(name: str, command: list[str], folder: Path, decomposes: bool) -> str:
     torch.manual_seed(0)
     inner, named = MODELS[name]()
     model, inputs = Flat(inner, list(named)).eval().requires_grad_(False), tuple(named.values())
@@ -122,16 +122,16 @@ def main() -> int:
     parser.add_argument("command")
     parser.add_argument("names", nargs="*")
     parser.add_argument("--decompose", action="store_true", help="to Core ATen")
+    parser.add_argument("--device", default="cpu", help="Wick's; PyTorch runs on the CPU")
     parser.add_argument("--keep", type=Path, help="a folder for the exported files")
     options = parser.parse_intermixed_args()
     warnings.simplefilter("ignore")
+    command = [options.command, "--device", options.device]
     names, passed = options.names or list(MODELS), 0
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                found = check(
-                    name, options.command, options.keep or Path(scratch), options.decompose
-                )
+                found = check(name, command, options.keep or Path(scratch), options.decompose)
             except Exception as error:
                 found = f"PyTorch did not export it: {error!r:.200}"
         passed += not found
