@@ -75,7 +75,7 @@ class AttemptJudge {
     }
     // An excuse has to cover how the job ended, so the rest matters only while nothing blocks.
     if (ended_itself && !blocks_ && passing_attempt() == nullptr) {
-      balance_books();
+      check_excuses_cover_attempt();
     }
     if (timed_out && !blocks_ && !names_hang && !job_->log.empty() && job_->unreadable.empty()) {
       add(of_status(Kind::Timeout, "the job timed out"));
@@ -88,7 +88,7 @@ class AttemptJudge {
   /// Checks that the excuses cover the whole attempt. Each loose end must also show in a witness,
   /// which is an unrelated attempt that has an excused failure too, or else it is judged on its
   /// own. If the log has a digest of its other output, some witness must have the same one.
-  void balance_books() {
+  void check_excuses_cover_attempt() {
     for (const auto& failure : job_->findings.failures) {
       if (!failure.loose_end || blocks_) {
         continue;
