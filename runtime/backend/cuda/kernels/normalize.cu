@@ -10,7 +10,7 @@ namespace {
 
 /// With at most 80 registers a thread, three blocks fit on a multiprocessor, and some of them load
 /// while others compute.
-constexpr int kBlocksAtOnce = 3;
+[[maybe_unused]] constexpr int kBlocksAtOnce = 3;
 
 template <typename Stored>
 using HeldShare =

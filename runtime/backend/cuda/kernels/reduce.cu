@@ -114,7 +114,7 @@ __global__ void scan(const ScanJob job) {
   // The teams of a warp exchange values in step, so each goes through a whole span.
   for (std::int64_t done = 0; done < job.teams.span; done += std::int64_t{kAhead} * team.size()) {
     const auto place_in = [&](std::size_t turn) {
-      return team.begin() + done + (static_cast<int>(turn) * team.size()) + team.member();
+      return team.begin() + done + (static_cast<std::int64_t>(turn) * team.size()) + team.member();
     };
     std::array<Stored, kAhead> loaded{};
 #pragma unroll

@@ -57,12 +57,13 @@ class Team {
       return value;
     }
     __shared__ std::array<T, kBlock / kWarp> of_warps;
+    const auto own_warp = static_cast<unsigned>(threadIdx.x / kWarp);
     if (member_ % kWarp == 0) {
-      of_warps[threadIdx.x / kWarp] = value;
+      of_warps[own_warp] = value;
     }
     __syncthreads();
     const auto warps = static_cast<unsigned>(size_ / kWarp);
-    const auto first = (threadIdx.x / kWarp) & ~(warps - 1);
+    const auto first = own_warp & ~(warps - 1);
     value = of_warps[first];
     for (unsigned warp = 1; warp < warps; ++warp) {
       value = combine(value, of_warps[first + warp]);
