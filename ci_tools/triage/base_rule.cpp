@@ -62,6 +62,11 @@ std::optional<Judgement> marked_broken(Inquiry& inquiry, bool base_has_result) {
   return judgement;
 }
 
+bool edits_what_failed(Inquiry& inquiry) {
+  const auto& change = inquiry.involvement();
+  return change.edited_test || change.edited_code;
+}
+
 void add_beginning(const std::string& base, const RedSpan& before, Judgement& judgement) {
   judgement.began =
       before.red.empty() ? base : short_commit(before.red.back()->source->commit->hash);
@@ -115,7 +120,7 @@ std::optional<Judgement> broken_on_base(Inquiry& inquiry) {
       return flake;
     }
     inquiry.doubts = std::move(doubts);
-    if (const auto& change = inquiry.involvement(); change.edited_test || change.edited_code) {
+    if (edits_what_failed(inquiry)) {
       inquiry.doubts.push_back({BaseMayHaveFlaked, hash});
       return std::nullopt;
     }
