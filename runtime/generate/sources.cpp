@@ -21,6 +21,7 @@
 #include <sstream>
 
 #include "runtime/generate/derivatives.h"
+#include "runtime/generate/number_overloads.h"
 #include "runtime/generate/signature.h"
 
 namespace wick::generate {
@@ -36,6 +37,27 @@ class Output {
     add_api(op);
     add_kernels(op);
     registrations_ << "}\n\n";
+  }
+
+  /// See number_overloads.h. The default of `Number` is for `{1}`, from which nothing is deduced.
+  void add_number_overloads(const Declared& op, const Declared& rival) {
+    if (op.schema.name.name_space != rival.schema.name.name_space ||
+        api_name(op) != api_name(rival)) {
+      return;
+    }
+    const auto text = [&](const NumberOverload& overload, const std::string& qualifier) {
+      return "template <detail::NumberType Number = int>\n" + api_result(op) + " " + api_name(op) +
+             "(" + declaration(overload.parameters, true) + ")" + qualifier + " {\n  return " +
+             api_name(op) + "(" + overload.arguments + ");\n}\n";
+    };
+    if (const auto overload = number_overload(exposed(op), exposed(rival));
+        overload && op.is_function && rival.is_function) {
+      functions_ << in_namespace(op, text(*overload, ""));
+    }
+    if (const auto overload = number_overload(as_method(op), as_method(rival));
+        overload && op.is_method && rival.is_method) {
+      methods_ << text(*overload, " const");
+    }
   }
 
   void write(const std::filesystem::path& folder) const {
@@ -81,6 +103,23 @@ class Output {
     return op.schema.name.name + (op.has_out() ? "_out" : "");
   }
 
+  static bool writes(const Declared& op) { return op.has_out() || op.is_in_place(); }
+
+  static std::string api_result(const Declared& op) {
+    return writes(op) ? "const Tensor&" : return_type(op);
+  }
+
+  static Parameters as_method(const Declared& op) {
+    auto parameters = exposed(op);
+    std::erase_if(parameters, [](const Parameter& parameter) { return parameter.name == "self"; });
+    return parameters;
+  }
+
+  static std::string in_namespace(const Declared& op, const std::string& text) {
+    const auto& space = op.schema.name.name_space;
+    return space == "aten" ? text : "namespace " + space + " {\n" + text + "}\n";
+  }
+
   [[nodiscard]] std::string api_body(const Declared& op) const {
     auto arguments = dispatched(op);
     const std::map<std::string, std::string> unpacked{
@@ -95,7 +134,7 @@ class Output {
     }
     const auto call = "TypedOperator<" + return_type(op) + "(" + types(arguments) +
                       ")>(*wick_operator_" + number_ + ").call(" + names(arguments) + ");\n";
-    if (op.has_out() || op.is_in_place()) {
+    if (writes(op)) {
       return " {\n  " + call + "  return " + exposed(op)[0].name + ";\n}\n";
     }
     if (has_options(op)) {
@@ -107,28 +146,23 @@ class Output {
   }
 
   void add_api(const Declared& op) {
-    const bool writes = op.has_out() || op.is_in_place();
-    const auto result = writes ? "const Tensor&" : return_type(op);
-    const auto* attribute = writes || result == "void" ? "" : "[[nodiscard]] ";
-    const auto comment = "/// " + to_string(op.schema, schema::Style::Source) + "\n";
-    auto parameters = exposed(op);
+    const auto result = api_result(op);
+    const auto* attribute = writes(op) || result == "void" ? "" : "[[nodiscard]] ";
+    const auto heading = "/// " + to_string(op.schema, schema::Style::Source) + "\n" + attribute;
+    const auto name = api_name(op);
     if (op.is_function) {
-      const auto& space = op.schema.name.name_space;
-      const auto open = space == "aten" ? "" : "namespace " + space + " {\n";
-      const auto* close = space == "aten" ? "" : "}\n";
-      functions_ << open << comment << attribute << "WICK_API " << result << " " << api_name(op)
-                 << "(" << declaration(parameters, true) << ");\n"
-                 << close;
-      api_ << open << result << " " << api_name(op) << "(" << declaration(parameters) << ")"
-           << api_body(op) << close;
+      const auto parameters = exposed(op);
+      functions_ << in_namespace(op, heading + "WICK_API " + result + " " + name + "(" +
+                                         declaration(parameters, true) + ");\n");
+      api_ << in_namespace(
+          op, result + " " + name + "(" + declaration(parameters) + ")" + api_body(op));
     }
     if (op.is_method) {
-      const auto forwarded = "  return wick::" + api_name(op) + "(" + names(parameters) + ");\n";
-      std::erase_if(parameters,
-                    [](const Parameter& parameter) { return parameter.name == "self"; });
-      methods_ << comment << attribute << result << " " << api_name(op) << "("
-               << declaration(parameters, true) << ") const;\n";
-      api_ << result << " Tensor::" << api_name(op) << "(" << declaration(parameters)
+      const auto forwarded = "  return wick::" + name + "(" + names(exposed(op)) + ");\n";
+      const auto parameters = as_method(op);
+      methods_ << heading << result << " " << name << "(" << declaration(parameters, true)
+               << ") const;\n";
+      api_ << result << " Tensor::" << name << "(" << declaration(parameters)
            << ") const {\n  const Tensor& self = *this;\n"
            << (op.is_function ? forwarded : api_body(op)) << "}\n";
     }
@@ -182,7 +216,7 @@ class Output {
   /// The kernel of the backend whose namespace is `space`, from the shape function.
   static std::string evaluation(const Declared& op, const std::string& space) {
     const auto backend = "<" + space + "::Backend>(";
-    if (!op.has_out() && !op.is_in_place()) {
+    if (!writes(op)) {
       return "evaluate" + backend + "shapes::" + op.shape + ")";
     }
     std::string inputs;
@@ -231,7 +265,7 @@ class Output {
     }
     if (!op.composite.empty()) {
       define(composites_, op, "Composite", "  return " + op.composite + ";\n");
-    } else if ((op.has_out() || op.is_in_place()) && !op.kernels.contains("Composite") &&
+    } else if (writes(op) && !op.kernels.contains("Composite") &&
                !op.kernels.contains("Autograd")) {
       define(composites_, op, "Composite", "  return " + derived_call(op) + ";\n");
     }
@@ -265,6 +299,9 @@ void write_sources(const std::vector<Declared>& operators, const std::filesystem
   Output output;
   for (const auto& op : operators) {
     output.add(op);
+    for (const auto& rival : operators) {
+      output.add_number_overloads(op, rival);
+    }
   }
   output.write(folder);
 }

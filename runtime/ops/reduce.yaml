@@ -86,6 +86,8 @@
   cpp_no_default_args: [correction]
 - func: std.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
   composite: self.std(dim, std::optional<Scalar>(unbiased), keepdim)
+- func: std(Tensor self, bool unbiased=True) -> Tensor
+  composite: self.std(OptionalIntArrayRef(), unbiased)
 - func: var_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> (Tensor, Tensor)
   variants: function
   composite: "{self.var(dim, correction, keepdim), self.mean(dim, keepdim)}"

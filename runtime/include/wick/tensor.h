@@ -12,6 +12,11 @@ namespace wick {
 class Tensor;
 using TensorList = ArrayRef<Tensor>;
 
+namespace detail {
+template <typename T>
+concept NumberType = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
+}  // namespace detail
+
 namespace indexing {
 
 // NOLINTBEGIN(readability-identifier-naming): as in Python

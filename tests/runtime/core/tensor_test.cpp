@@ -15,6 +15,21 @@ TEST(Tensors, ViewsShareElementsAndBroadcast) {
   EXPECT_FALSE(x.t().reshape({6}).is_alias_of(x));
 }
 
+TEST(Tensors, ANumberIsNotTakenForAFlag) {
+  const auto x = tensor({0.0, 2.0, 4.0, 4.0, 8.0, 12.0}).view({2, 3});
+  EXPECT_THAT(values(x.var(1)), ElementsAre(4, 16));
+  EXPECT_THAT(values(x.var({1})), ElementsAre(4, 16));
+  EXPECT_THAT(values(x.var(x.dim() - 1)), ElementsAre(4, 16));
+  EXPECT_THAT(values(var(x, 0)), ElementsAre(8, 18, 32));
+  EXPECT_THAT(values(x.std(-1)), ElementsAre(2, 4));
+  // A number after the dimensions is the correction.
+  EXPECT_THAT(values(x.var(1, 2)), ElementsAre(8, 32));
+  EXPECT_THAT(values(x.var({1}, 2.5, true)), ElementsAre(16, 64));
+  EXPECT_THAT(values(x.var(0, false)), ElementsAre(4, 9, 16));
+  EXPECT_NEAR(x.var(false).item<double>(), 94.0 / 6, 1e-5);
+  EXPECT_NEAR(x.std().item<double>(), std::sqrt(94.0 / 5), 1e-5);
+}
+
 TEST(Tensors, IndexAsInPython) {
   using namespace indexing;
   const auto x = arange(24).view({2, 3, 4});
