@@ -3,8 +3,9 @@
 //   Tensor var(bool unbiased);
 //   Tensor var(OptionalIntArrayRef dim);
 //
-// `x.var(1)` would be the variance of all elements. Wherever two overloads compete in this way, a
-// template takes the number, and passes it on to the overload that wants one.
+// `x.var(1)` and `x.var({1})` would be the variance of all elements. Wherever two overloads compete
+// in this way, further ones take a number or a braced list, and pass it on to the one that wants
+// it.
 #pragma once
 
 #include "runtime/generate/signature.h"
@@ -12,11 +13,11 @@
 namespace wick::generate {
 
 struct NumberOverload {
-  Parameters parameters;  ///< one of them has the type `Number`
+  Parameters parameters;
   std::string arguments;  ///< for the call that it passes on
 };
 
-/// The template that `own` needs, if `rival` would take a number that is meant for it.
-std::optional<NumberOverload> number_overload(Parameters own, const Parameters& rival);
+/// What `own` needs, if `rival` would take a number that is meant for it.
+std::vector<NumberOverload> number_overloads(Parameters own, const Parameters& rival);
 
 }  // namespace wick::generate

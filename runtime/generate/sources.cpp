@@ -39,24 +39,25 @@ class Output {
     registrations_ << "}\n\n";
   }
 
-  /// See number_overloads.h. The default of `Number` is for `{1}`, from which nothing is deduced.
   void add_number_overloads(const Declared& op, const Declared& rival) {
     if (op.schema.name.name_space != rival.schema.name.name_space ||
         api_name(op) != api_name(rival)) {
       return;
     }
     const auto text = [&](const NumberOverload& overload, const std::string& qualifier) {
-      return "template <detail::NumberType Number = int>\n" + api_result(op) + " " + api_name(op) +
-             "(" + declaration(overload.parameters, true) + ")" + qualifier + " {\n  return " +
+      return "inline " + api_result(op) + " " + api_name(op) + "(" +
+             declaration(overload.parameters, true) + ")" + qualifier + " {\n  return " +
              api_name(op) + "(" + overload.arguments + ");\n}\n";
     };
-    if (const auto overload = number_overload(exposed(op), exposed(rival));
-        overload && op.is_function && rival.is_function) {
-      functions_ << in_namespace(op, text(*overload, ""));
+    if (op.is_function && rival.is_function) {
+      for (const auto& overload : number_overloads(exposed(op), exposed(rival))) {
+        functions_ << in_namespace(op, text(overload, ""));
+      }
     }
-    if (const auto overload = number_overload(as_method(op), as_method(rival));
-        overload && op.is_method && rival.is_method) {
-      methods_ << text(*overload, " const");
+    if (op.is_method && rival.is_method) {
+      for (const auto& overload : number_overloads(as_method(op), as_method(rival))) {
+        methods_ << text(overload, " const");
+      }
     }
   }
 
