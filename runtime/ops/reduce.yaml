@@ -82,7 +82,8 @@
 - func: prod(Tensor self, *, ScalarType? dtype=None) -> Tensor
   composite: self.flatten().prod(0, false, dtype)
 - func: std.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> Tensor
-  composite: widened(self).var(dim, correction, keepdim).sqrt().to(self.dtype())
+  # Where the variance is 0, relu makes the gradient 0, in place of the NaN that sqrt would cause.
+  composite: widened(self).var(dim, correction, keepdim).relu().sqrt().to(self.dtype())
   cpp_no_default_args: [correction]
 - func: std.dim(Tensor self, int[1]? dim, bool unbiased=True, bool keepdim=False) -> Tensor
   composite: self.std(dim, std::optional<Scalar>(unbiased), keepdim)

@@ -30,6 +30,12 @@ TEST(Tensors, ANumberIsNotTakenForAFlag) {
   EXPECT_NEAR(x.std().item<double>(), std::sqrt(94.0 / 5), 1e-5);
 }
 
+TEST(Tensors, TheDeviationOfEqualElementsHasAGradientOfZero) {
+  const auto x = tensor({3.0, 3.0, 3.0, 0.0, 2.0, 4.0}).view({2, 3}).clone().requires_grad_();
+  x.std({1}).sum().backward();
+  EXPECT_THAT(values(x.grad()), ElementsAre(0, 0, 0, -0.5, 0, 0.5));
+}
+
 TEST(Tensors, IndexAsInPython) {
   using namespace indexing;
   const auto x = arange(24).view({2, 3, 4});

@@ -146,6 +146,7 @@ FAMILIES: dict[str, Callable[[Maker], Arguments]] = {
     "glu unbind.int": along,
     "prod.dim_int": lambda m: [x := m.tensor([m.size(0.7), 5]).t(), m.pick(0, -x.dim()), m.flag()],
     "std": lambda m: [m.tensor(), m.flag()],
+    "std.dim": lambda m: [x := m.tensor(), m.dims(x) or None, m.flag(), m.flag()],
     "prelu": lambda m: [images(m, 1), m.tensor([m.pick(1, 2)])],
     "flip": lambda m: [x := m.tensor(), m.dims(x)],
     "roll": lambda m: [x := m.tensor(), [m.pick(-9, 0, 1, 2)], m.pick([], [m.dim(x)])],
